@@ -1,0 +1,1 @@
+"""Cocredo: an exact checker for claims about pooled and imprecise beliefs."""

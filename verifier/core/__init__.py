@@ -1,0 +1,1 @@
+"""What every stage shares: exact numbers, diagnostics, typed terms and results."""

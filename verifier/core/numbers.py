@@ -1,0 +1,249 @@
+"""Exact real numbers: rationals, and quotients of surds for roots and logarithms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+
+from flint import arb, ctx, fmpq, fmpz, fmpz_poly
+
+from verifier.core import limits, surds
+from verifier.core.errors import Code, Undecided, ValueFault
+from verifier.core.surds import UNIT, Base, Logarithm, PolynomialRoot, Radicand, Surd
+
+
+class Irrational:
+    """numerator / denominator, where the denominator is positive. Comparisons are exact."""
+
+    __slots__ = ("denominator", "numerator")
+    __hash__ = None  # type: ignore[assignment]  # equal numbers may be written differently
+
+    def __init__(self, numerator: Surd, denominator: Surd) -> None:
+        self.numerator, self.denominator = numerator, denominator
+
+    def __add__(self, other: Real | int) -> Real:
+        if not isinstance(other, _OPERANDS):
+            return NotImplemented
+        top, bottom = _parts(other)
+        if bottom == self.denominator:
+            return _quotient(surds.add(self.numerator, top), bottom)
+        crossed = surds.add(surds.multiply(self.numerator, bottom), surds.multiply(top, self.denominator))
+        return _quotient(crossed, surds.multiply(self.denominator, bottom))
+
+    def __mul__(self, other: Real | int) -> Real:
+        if not isinstance(other, _OPERANDS):
+            return NotImplemented
+        top, bottom = _parts(other)
+        if top == self.denominator:
+            return _quotient(self.numerator, bottom)
+        if bottom == self.numerator:
+            return _quotient(top, self.denominator)
+        return _quotient(surds.multiply(self.numerator, top), surds.multiply(self.denominator, bottom))
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> Irrational:
+        return Irrational(surds.add({}, self.numerator, -1), self.denominator)
+
+    def __sub__(self, other: Real | int) -> Real:
+        return self + -other
+
+    def __rsub__(self, other: Real | int) -> Real:
+        return -self + other
+
+    def __truediv__(self, other: Real | int) -> Real:
+        return self * (ONE / other)
+
+    def __rtruediv__(self, other: Real | int) -> Real:
+        direction = surds.sign(self.numerator)
+        if not direction:
+            raise ZeroDivisionError
+        return _quotient(surds.add({}, self.denominator, direction), surds.add({}, self.numerator, direction)) * other
+
+    def __bool__(self) -> bool:
+        return surds.sign(self.numerator) != 0
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _OPERANDS) and not self - other
+
+    def __lt__(self, other: Real | int) -> bool:
+        return sign(self - other) < 0
+
+    def __le__(self, other: Real | int) -> bool:
+        return sign(self - other) <= 0
+
+    def __gt__(self, other: Real | int) -> bool:
+        return sign(self - other) > 0
+
+    def __ge__(self, other: Real | int) -> bool:
+        return sign(self - other) >= 0
+
+    def enclose(self) -> arb:
+        return surds.enclose(self.numerator) / surds.enclose(self.denominator)
+
+    def minimal_polynomial(self) -> fmpz_poly:
+        """Raises Undecided for a logarithm, and where the degree is too high."""
+        factors = [factor for factor, _ in surds.annihilator(self.numerator, self.denominator).numer().factor()[1]]
+        precision = 64
+        while len(factors) > 1:
+            with ctx.workprec(precision):
+                ball = self.enclose()
+                factors = [factor for factor in factors if factor(ball).contains(0)]
+            precision *= 2
+        return factors[0]
+
+
+Real = fmpq | Irrational
+_OPERANDS = (int, fmpq, Irrational)
+ZERO, ONE = fmpq(0), fmpq(1)
+
+
+def _parts(value: Real | int) -> tuple[Surd, Surd]:
+    if isinstance(value, Irrational):
+        return value.numerator, value.denominator
+    return ({UNIT: fmpq(value)} if value else {}), {UNIT: ONE}
+
+
+def _quotient(numerator: Surd, denominator: Surd) -> Real:
+    """Rational where the two are proportional. The denominator is positive."""
+    if not numerator:
+        return ZERO
+    monomial, scale = next(iter(denominator.items()))
+    ratio = numerator.get(monomial, ZERO) / scale
+    if numerator.keys() == denominator.keys() and not surds.add(numerator, denominator, -ratio):
+        return ratio
+    if len(denominator) == 1 and all(isinstance(base, int) for base, _ in monomial):
+        inverse = surds.add({}, surds.reduced({base: -exponent for base, exponent in monomial}), 1 / scale)
+        return Irrational(surds.multiply(numerator, inverse), {UNIT: ONE})
+    return Irrational(numerator, denominator)
+
+
+def sign(value: Real) -> int:
+    if isinstance(value, Irrational):
+        return surds.sign(value.numerator)
+    return (value > 0) - (value < 0)
+
+
+def total(values: Iterable[Real]) -> Real:
+    return sum(values, ZERO)
+
+
+def product(values: Iterable[Real]) -> Real:
+    result: Real = ONE
+    for value in values:
+        result *= value
+    return result
+
+
+def magnitude(value: Real) -> Real:
+    return -value if value < 0 else value
+
+
+def power(base: Real, exponent: Real) -> Real | None:
+    """None where there is no value: 0 to a negative power, or an even root of a negative number."""
+    if not base:
+        return None if exponent < 0 else ZERO if exponent else ONE
+    if base == 1:
+        return ONE
+    if isinstance(exponent, Irrational):
+        polynomial = exponent.minimal_polynomial()
+        if polynomial.degree() > 1:
+            raise Undecided("a power with an irrational exponent is not an algebraic number")
+        exponent = -fmpq(polynomial[0], polynomial[1])
+    if base < 0:
+        magnitude = power(-base, exponent) if exponent.q % 2 else None
+        return magnitude if magnitude is None or exponent.p % 2 == 0 else -magnitude
+    _require_modest(base, exponent)
+    if isinstance(base, fmpq) and exponent.q == 1:
+        return base ** int(exponent.p)
+    top, bottom = (_surd_power(part, Fraction(abs(int(exponent.p)), int(exponent.q))) for part in _parts(base))
+    return _quotient(top, bottom) if exponent >= 0 else _quotient(bottom, top)
+
+
+def _require_modest(base: Real, exponent: fmpq) -> None:
+    parts = [c for part in _parts(base) for c in part.values()]
+    bits = max(c.height_bits() for c in parts) + len(parts) - 2
+    if bits * abs(exponent) * 3 > limits.NUMBER_DIGITS * 10 or exponent.q > limits.ROOT_INDEX:
+        message = f"this power is past the limit of {limits.NUMBER_DIGITS:,} digits and roots of index 10^12"
+        raise ValueFault(Code.LIMIT, message, "use a smaller exponent")
+
+
+def _surd_power(surd: Surd, exponent: Fraction) -> Surd:
+    """A positive surd to a non-negative power."""
+    (monomial, coefficient), *others = surd.items()
+    if not others and all(isinstance(base, int | Radicand) for base, _ in monomial):
+        powers: dict[Base, Fraction] = surds.prime_powers(coefficient)
+        for base, times in monomial:
+            powers[base] = powers.get(base, Fraction(0)) + times
+        return surds.reduced({base: times * exponent for base, times in powers.items()})
+    result = surds.single(Radicand(frozenset(surd.items())), exponent % 1) if exponent % 1 else {UNIT: ONE}
+    whole = int(exponent)
+    while whole:
+        if whole % 2:
+            result = surds.multiply(result, surd)
+        whole //= 2
+        surd = surds.multiply(surd, surd) if whole else surd
+    return result
+
+
+def logarithm(value: Real) -> Real:
+    """The natural logarithm of a positive number. That of a rational is a sum over its primes."""
+    if isinstance(value, fmpq):
+        parts = [({UNIT: fmpq(base)}, int(times)) for base, times in surds.prime_powers(value).items()]  # type: ignore[arg-type]
+    else:
+        parts = [(value.numerator, 1), (value.denominator, -1)]
+    result: Surd = {}
+    for surd, times in parts:
+        if surd != {UNIT: ONE}:
+            result = surds.add(result, surds.single(Logarithm(frozenset(surd.items()))), times)
+    return _quotient(result, {UNIT: ONE})
+
+
+def root_between(coefficients: Sequence[int], low: fmpq, high: fmpq) -> Real | None:
+    """The root of a polynomial in [low, high], or None unless there is exactly one."""
+    found: list[Real] = []
+    for factor, _ in fmpz_poly(list(coefficients)).factor()[1]:
+        whole = tuple(int(c) for c in factor.coeffs())
+        if len(whole) == 2:
+            found.append(fmpq(-whole[0], whole[1]))
+        elif len(whole) == 3:
+            c, b, a = whole
+            root = power(fmpq(b * b - 4 * a * c), fmpq(1, 2))
+            found += [] if root is None else [(-b + root) / (2 * a), (-b - root) / (2 * a)]
+        else:
+            count = len(surds.real_roots(factor))
+            found += [Irrational(surds.single(PolynomialRoot(whole, k)), {UNIT: ONE}) for k in range(count)]
+    inside = [root for root in found if low <= root <= high]
+    return inside[0] if len(inside) == 1 else None
+
+
+def bracket(value: Irrational, polynomial: fmpz_poly | None = None) -> tuple[fmpq, fmpq]:
+    """Decimals close below and above the value, with no other root of `polynomial` between them."""
+    places = 12
+    while True:
+        with ctx.workprec(8 * places):
+            ball = value.enclose() * 10**places
+            if ball.rad() < 1:
+                low, high = (fmpq(_floor(ball.mid()) + shift, 10**places) for shift in (-1, 2))
+                around = arb(low).union(arb(high))
+                if polynomial is None or sum(root.overlaps(around) for root in surds.real_roots(polynomial)) == 1:
+                    return low, high
+        places *= 2
+
+
+def _floor(point: arb) -> fmpz:
+    mantissa, exponent = point.man_exp()
+    return (mantissa * fmpq(2) ** int(exponent)).floor()
+
+
+def approximate(value: Real, digits: int = 4) -> str:
+    """A decimal with this many significant digits, for display only."""
+    if not value:
+        return "0"
+    precision = 8 * digits + 32
+    while True:
+        with ctx.workprec(precision):
+            ball = value.enclose() if isinstance(value, Irrational) else arb(value)
+            if ball.rel_accuracy_bits() > 4 * digits + 10:
+                return ball.mid().str(digits, radius=False)
+        precision *= 2

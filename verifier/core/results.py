@@ -1,0 +1,117 @@
+"""What a run finds, as plain data. Values are already in their JSON form and their text form."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any
+
+from verifier.core.errors import Diagnostic
+from verifier.core.scope import Scope
+
+
+class Verdict(Enum):
+    CERTIFIED = "certified"
+    REFUTED = "refuted"
+    UNDEFINED = "undefined"
+    VACUOUS = "vacuous"
+    UNKNOWN = "unknown"
+
+
+class Evidence(Enum):
+    REPLAYED = "replayed"  # a witness, re-evaluated exactly
+    CERTIFICATE = "certificate"  # a proof, re-checked with no solver
+    SOLVER = "solver"  # the solver's word
+
+
+@dataclass(frozen=True)
+class Table:
+    header: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+
+Block = str | Table
+
+
+@dataclass
+class Explanation:
+    """`blocks` are for people; the other fields say the same to programs."""
+
+    blocks: list[Block] = field(default_factory=list)
+    witness: dict[str, Any] = field(default_factory=dict)
+    conflict: dict[str, Any] | None = None
+    sides: list[Any] | None = None  # of the comparison that failed
+    undefined: str | None = None  # the term that has no value
+
+
+@dataclass(frozen=True)
+class Heading:
+    """Which statement a result is about. A `show` expects nothing."""
+
+    file: str
+    line: int
+    name: str
+    expected: Verdict | None
+    scope: Scope
+
+
+@dataclass(frozen=True)
+class Checked:
+    heading: Heading
+    verdict: Verdict
+    scope: Scope  # the range proved, or the size of the counterexample
+    evidence: Evidence | None = None
+    explanation: Explanation = field(default_factory=Explanation)
+    reason: str | None = None  # the limit behind `unknown`
+    decided: tuple[Scope, ...] = ()  # the sizes at which an `unknown` claim was settled
+    undecided: tuple[Scope, ...] = ()  # sizes below a counterexample that were not
+    provers: tuple[str, ...] = ()  # who settled what, for `--explain`
+    seconds: float = 0.0
+
+    @property
+    def ok(self) -> bool:
+        return self.verdict is self.heading.expected
+
+
+@dataclass(frozen=True)
+class Shown:
+    heading: Heading
+    text: str
+    value: Any = None
+    reason: str | None = None  # the limit that kept the value from being found
+    evidence: Evidence | None = None
+    explanation: Explanation = field(default_factory=Explanation)
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something done to the input that the user should know of."""
+
+    file: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Fault:
+    """An internal error."""
+
+    file: str
+    line: int | None
+    message: str
+    trace: str = ""
+
+
+Result = Checked | Shown | Note | Diagnostic | Fault
+
+
+def exit_status(results: list[Result]) -> int:
+    """0 all met; 1 a verdict differs; 2 bad input; 3 something is unknown; 4 internal error. The gravest wins."""
+    missed = [each.verdict for each in results if isinstance(each, Checked) and not each.ok]
+    if any(isinstance(each, Fault) for each in results):
+        return 4
+    if any(isinstance(each, Diagnostic) for each in results):
+        return 2
+    if any(verdict is not Verdict.UNKNOWN for verdict in missed):
+        return 1
+    return 3 if missed or any(isinstance(each, Shown) and each.reason for each in results) else 0

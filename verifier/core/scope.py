@@ -1,0 +1,46 @@
+"""Sizes and ranges of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Size(NamedTuple):
+    """A dimension that the claim does not use is None."""
+
+    worlds: int
+    agents: int | None = None
+    vertices: int | None = None
+
+    def scope(self) -> Scope:
+        return Scope(*(None if count is None else (count, count) for count in self))
+
+
+@dataclass(frozen=True)
+class Scope:
+    worlds: tuple[int, int] | None = None
+    agents: tuple[int, int] | None = None
+    vertices: tuple[int, int] | None = None
+
+    def ranges(self) -> dict[str, tuple[int, int]]:
+        return {name: bounds for name, bounds in vars(self).items() if bounds is not None}
+
+    def sizes(self) -> Iterator[Size]:
+        """Smallest first: by worlds, then agents, then vertices."""
+
+        def counts(bounds: tuple[int, int] | None) -> range | list[None]:
+            return [None] if bounds is None else range(bounds[0], bounds[1] + 1)
+
+        for worlds in counts(self.worlds):
+            for agents in counts(self.agents):
+                for vertices in counts(self.vertices):
+                    yield Size(worlds or 0, agents, vertices)
+
+    def __str__(self) -> str:
+        singular = {"worlds": "world", "agents": "agent", "vertices": "vertex"}
+        return ", ".join(
+            f"{low}..{high} {name}" if low < high else f"{low} {singular[name] if low == 1 else name}"
+            for name, (low, high) in self.ranges().items()
+        )
