@@ -1,0 +1,1 @@
+"""From text to a resolved program: grammar, parser, names and the library."""

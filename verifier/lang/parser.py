@@ -1,0 +1,231 @@
+"""Text to syntax tree."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from flint import fmpq
+from lark import Lark, Token, Transformer, UnexpectedInput
+
+from verifier.core import limits
+from verifier.core.decimals import read_decimal
+from verifier.core.errors import Code, InputError, Source, Span, suggest
+from verifier.core.results import Verdict
+from verifier.core.scope import Scope
+from verifier.lang import syntax
+from verifier.lang.syntax import Binder, Chain, Form, Name, Node
+from verifier.lang.syntax_errors import syntax_error
+
+_SPELLINGS = {"≤": "<=", "≥": ">=", "≠": "!=", "∈": "in", "⊆": "subset", "−": "-", "×": "*", "·": "*"}
+_PLURAL = {"world": "worlds", "agent": "agents", "vertex": "vertices"}
+Parts = list[Any]
+
+
+def _form(name: str) -> Callable[[_Tree, Parts], Node]:
+    def build(self: _Tree, parts: Parts) -> Node:
+        return self.checked(Form(self.span(parts), _nodes(parts), name))
+
+    return build
+
+
+def _chain(name: str) -> Callable[[_Tree, Parts], Node]:
+    def build(self: _Tree, parts: Parts) -> Node:
+        operators = tuple(_SPELLINGS.get(token, str(token)) for token in parts[1::2])
+        return self.checked(Chain(self.span(parts), tuple(parts[::2]), name, operators))
+
+    return build
+
+
+def _nodes(parts: Parts) -> tuple[Node, ...]:
+    return tuple(part for part in parts if isinstance(part, Node))
+
+
+class _Tree(Transformer[Token, Any]):
+    """Builds each node as the parser reduces it, so that nesting costs no stack. Methods are named after rules."""
+
+    source = Source("", "")
+
+    def span(self, parts: Parts) -> Span:
+        first, last = parts[0], next(part for part in reversed(parts) if part is not None)
+        start = first.start_pos if isinstance(first, Token) else first.span.start
+        return Span(self.source, start, last.end_pos if isinstance(last, Token) else last.span.end)  # type: ignore[arg-type]
+
+    def checked(self, node: Node) -> Node:
+        if node.depth > limits.NESTING:
+            message = f"this expression is nested more than {limits.NESTING} deep"
+            raise InputError(Code.LIMIT, message, "name its inner parts with `let`", node.span)
+        return node
+
+    def word(self, token: Token) -> str:
+        word = unicodedata.normalize("NFC", token)
+        if word.startswith("`"):
+            return word[1:-1]
+        for offset, character in enumerate("" if word.isidentifier() or word == "∅" else token):
+            if character not in "\u200c\u200d" and not ("x" * bool(offset) + character).isidentifier():
+                start = (token.start_pos or 0) + offset
+                raise syntax_error(self.source, start, start + 1, set())
+        return word
+
+    def value(self, text: str, token: Token) -> fmpq:
+        try:
+            top, _, bottom = text.strip().partition("/")
+            value = read_decimal(top) or fmpq(0)
+            return value / (read_decimal(bottom) or 1) if bottom else value
+        except InputError as error:
+            error.span = self.span([token])
+            raise
+
+    def start(self, parts: Parts) -> Parts:
+        return parts
+
+    def use(self, parts: Parts) -> syntax.Use:
+        return syntax.Use(parts[1][1:-1], self.span(parts[1:]))
+
+    def names(self, parts: Parts) -> Node:
+        seen = set()
+        names = tuple(self.name([token]) for token in parts[::2])
+        for name in names:
+            if name.name in seen:
+                raise InputError(Code.DUPLICATE, f"`{name.name}` is listed twice", "remove or rename one", name.span)
+            seen.add(name.name)
+        return Node(self.span(parts), names)
+
+    def worlds(self, parts: Parts) -> syntax.Space:
+        form, names = str(parts[0]), _words(parts[1])
+        if len(names) > (limits.WORLDS if form == "worlds" else limits.WORLDS.bit_length() - 1):
+            message = f"{len(names):,} {form} are past the limit of {limits.WORLDS:,} worlds"
+            raise InputError(Code.LIMIT, message, "merge worlds that no statement tells apart", self.span(parts))
+        return syntax.Space(form, names, self.span(parts))
+
+    atoms = worlds
+
+    def quantity(self, parts: Parts) -> syntax.Space:
+        step = None if parts[-1] is None else self.value(parts[-1], parts[-1])
+        if step == 0:
+            raise InputError(Code.VALUE, "the step is 0", "give a positive step, or none", self.span(parts[-1:]))
+        return syntax.Space("quantity", (self.word(parts[1]),), self.span(parts), step)
+
+    def let(self, parts: Parts) -> syntax.Definition:
+        return syntax.Definition(self.word(parts[1]), self.span(parts[1:2]), self.span(parts), parts[-1])
+
+    def def_(self, parts: Parts) -> syntax.Definition:
+        function = Binder(self.span(parts), (parts[-1],), "function", _words(parts[3]))
+        return syntax.Definition(self.word(parts[1]), self.span(parts[1:2]), self.span(parts), function)
+
+    def agent(self, parts: Parts) -> syntax.Agent:
+        statements = Form(self.span(parts[4:]), _nodes(parts[4:]), "list")
+        return syntax.Agent(self.word(parts[1]), self.span(parts[1:2]), self.span(parts), statements, parts[3])
+
+    def check(self, parts: Parts) -> syntax.Check:
+        _, name, scope, where_defined, _, _, body, _, verdict = parts
+        known = [member.value for member in Verdict]
+        if verdict is not None and verdict.lower() not in known:
+            remedy = suggest(verdict, known, "expect one of " + ", ".join(known))
+            raise InputError(Code.VERDICT, f"`{verdict}` is not a verdict", remedy, self.span([verdict]))
+        expected = "certified" if verdict is None else verdict.lower()
+        return syntax.Check(name[1:-1], self.span(parts), body, scope or Scope(), where_defined is not None, expected)
+
+    def show(self, parts: Parts) -> syntax.Show:
+        return syntax.Show(parts[1][1:-1], self.span(parts), parts[-1])
+
+    def scope(self, parts: Parts) -> Scope:
+        ranges: dict[str, tuple[int, int]] = {}
+        for name, bounds, span in parts[1::2]:
+            if name in ranges:
+                raise InputError(Code.SCOPE, f"the scope gives {name} twice", "write one range, as `2..4`", span)
+            ranges[name] = bounds
+        return Scope(**ranges)
+
+    def bound(self, parts: Parts) -> tuple[str, tuple[int, int], Span]:
+        name, span = _PLURAL.get(parts[-1], str(parts[-1])), self.span(parts)
+        low, high = (self.value(token, token) for token in (parts[0], parts[2] or parts[0]))
+        most = limits.WORLDS if name == "worlds" else limits.AGENTS
+        if high > most:
+            raise InputError(Code.LIMIT, f"the scope is past the limit of {most:,} {name}", "use a smaller one", span)
+        if not 1 <= low <= high:
+            raise InputError(Code.SCOPE, "this range holds no size", "write it as `low..high`, from 1 up", span)
+        return name, (int(low.p), int(high.p)), span
+
+    def binder(self, parts: Parts) -> tuple[str, Node]:
+        return self.word(parts[0]), parts[2]
+
+    def quantifier(self, parts: Parts) -> Node:
+        body: Node = parts[-1]
+        for name, domain in reversed(parts[1:-1:2]):
+            body = self.checked(Binder(self.span(parts), (domain, body), parts[0].type.lower(), (name,)))
+        return body
+
+    def function(self, parts: Parts) -> Node:
+        return self.checked(Binder(self.span(parts), (parts[2],), "function", (self.word(parts[0]),)))
+
+    def comprehension(self, parts: Parts) -> Node:
+        return self.checked(Binder(self.span(parts), (parts[5], parts[1]), "comprehension", _words(parts[3])))
+
+    def builder(self, parts: Parts) -> Node:
+        head = parts[1]
+        if not (isinstance(head, Chain) and head.operators == ("in",) and isinstance(head.children[0], Name)):
+            remedy = "write it as `{p in probs where ...}`"
+            raise InputError(Code.SYNTAX, "a set builder starts with a name and its domain", remedy, head.span)
+        return self.checked(Binder(self.span(parts), (head.children[1], parts[3]), "builder", (head.children[0].name,)))
+
+    def name(self, parts: Parts) -> Name:
+        return Name(self.span(parts), (), self.word(parts[0]))
+
+    def number(self, parts: Parts) -> Node:
+        return syntax.Number(self.span(parts), (), self.value(parts[0], parts[0]))
+
+    def numbers(self, parts: Parts) -> Node:
+        values = tuple(self.value(text, parts[0]) for text in parts[0][1:-1].split(","))
+        return syntax.Numbers(self.span(parts), (), values)
+
+    def string(self, parts: Parts) -> Node:
+        return syntax.String(self.span(parts), (), parts[0][1:-1])
+
+    def group(self, parts: Parts) -> Node:
+        node: Node = parts[1]
+        node.span, node.depth = self.span(parts), node.depth + 1
+        return self.checked(node)
+
+    if_, assessment, iff, implies = _form("if"), _form("assessment"), _form("iff"), _form("implies")
+    or_, and_, not_, signed, power = _form("or"), _form("and"), _form("not"), _form("minus"), _form("power")
+    call, index, given, gamble = _form("call"), _form("index"), _form("given"), _form("gamble")
+    comparison, sum, product = _chain("comparison"), _chain("sum"), _chain("product")
+    list, set = _form("list"), _form("set")
+
+
+def _words(names: Node) -> tuple[str, ...]:
+    return tuple(child.name for child in names.children if isinstance(child, Name))
+
+
+@cache
+def _parser() -> tuple[Lark, _Tree]:
+    tree = _Tree(visit_tokens=False)
+    grammar = files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
+    return Lark(grammar, parser="lalr", transformer=tree, keep_all_tokens=True), tree
+
+
+def parse(source: Source) -> list[syntax.Statement]:
+    parser, tree = _parser()
+    tree.source = source
+    reading = parser.parse_interactive(source.text)
+    last = None
+    try:
+        for last in reading.iter_parse():
+            # Refuses a long run of openers at once; `checked` would only see it when they all close.
+            if len(reading.parser_state.state_stack) > 12 * limits.NESTING:
+                message = f"this expression is nested more than {limits.NESTING} deep"
+                raise InputError(Code.LIMIT, message, "name its inner parts with `let`", tree.span([last]))
+        statements: list[syntax.Statement] = reading.feed_eof(last)  # type: ignore[no-untyped-call]
+    except UnexpectedInput as error:
+        token = getattr(error, "token", None)
+        expected = set(getattr(error, "expected", None) or getattr(error, "allowed", ()))
+        if token is not None and token.type == "$END":
+            end = (last and last.end_pos) or 0
+            raise syntax_error(source, end, end, expected) from None
+        start = error.pos_in_stream or 0
+        raise syntax_error(source, start, start + len(token or " "), expected) from None
+    return statements
