@@ -1,0 +1,145 @@
+"""The state that every grounding step shares, and the making of terms at the current place."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
+
+from flint import fmpq
+
+from verifier.core.algebra import Event
+from verifier.core.clock import Clock
+from verifier.core.errors import Code, InputError, NotConstant, Span, ValueFault
+from verifier.core.scope import Size
+from verifier.core.terms import Kind, Op, Term
+from verifier.ground.values import Assessment, Choice, Function, Items, Value, noun
+from verifier.ground.worlds import Worlds
+from verifier.tables.panel import Panel
+
+
+class Oracle(Protocol):
+    """Evaluates the closed terms on which the shape of a claim depends, such as an index or the test of an `if`."""
+
+    def value(self, term: Term) -> Any:
+        """None if the term has no value."""
+
+    def members(self, term: Term) -> Sequence[Any] | None:
+        """None unless the set is finite."""
+
+
+class Tables(Protocol):
+    def __call__(self, path: str, series: str, target: str, asked_at: Span) -> Panel: ...
+
+
+_HINTS = {
+    (Kind.EVENT, "a claim"): "an event is no claim; ask for its probability, as `K(A) = 1`, or use `nonempty(A)`",
+    (Kind.NUMBER, "a claim"): "compare it with `=`, `<` or `<=`",
+    (Kind.VALUES, "a claim"): "compare it with `=` or `subset`, or compare `lower(...)` and `upper(...)`",
+    (Kind.CREDAL, "a claim"): "say something of it, as `nonempty(K)` or `K(A) = 1/2`",
+    (Kind.CREDAL, "an algebra"): "write `algebra(K)` for an agent's algebra",
+    (Kind.CREDAL, "a number"): "apply it to an event, as `K(A)` or `lower(K, A)`",
+    (Kind.CREDAL, "a list"): "put the agents in brackets, as `[A, B]`",
+    (Kind.PROBABILITY, "a list"): "put the probabilities in brackets, as `[p, q]`",
+    (Kind.GAMBLE, "a probability or a credal set"): "wrap it in `prob(...)` or `normalize(...)`",
+    (Kind.GAMBLES, "a probability or a credal set"): "wrap it in `prob(...)`",
+    (Kind.CLAIM, "an event"): "only a `quantity` makes an event of a comparison",
+}
+
+
+class Context:
+    def __init__(self, worlds: Worlds, size: Size, oracle: Oracle, tables: Tables, clock: Clock) -> None:
+        self.worlds, self.size, self.oracle, self.tables, self.clock = worlds, size, oracle, tables, clock
+        self.span: Span | None = None
+        # NOTE(symmetry): this stays true until a step names a world, or depends on the order of the worlds. While it
+        # is true, renaming the worlds in the values of its variables changes the truth of no claim grounded so far.
+        self.symmetric = True
+
+    @property
+    def base(self) -> Term:
+        return self.worlds.frame
+
+    def term(self, op: Op, kind: Kind, args: Sequence[Term] = (), data: Any = None, frame: Term | None = None) -> Term:
+        return Term(op, kind, args, data, frame, self.span)
+
+    def like(self, op: Op, model: Term, *args: Term) -> Term:
+        """A term of the same kind and frame as `model`."""
+        return Term(op, model.kind, args, None, model.frame, self.span)
+
+    def claim(self, op: Op, *args: Term, data: Any = None) -> Term:
+        return Term(op, Kind.CLAIM, args, data, None, self.span)
+
+    def truth(self, value: bool) -> Term:
+        return self.claim(Op.CONSTANT, data=value)
+
+    def number(self, value: fmpq | int) -> Term:
+        return self.term(Op.CONSTANT, Kind.NUMBER, data=fmpq(value))
+
+    def event(self, worlds: Event) -> Term:
+        return self.term(Op.CONSTANT, Kind.EVENT, data=worlds, frame=self.base)
+
+    def world(self, index: int) -> Term:
+        self.symmetric = False
+        return self.term(Op.WORLD, Kind.EVENT, data=frozenset((index,)), frame=self.base)
+
+    def needing(self, result: Term, *operands: Value) -> Term:
+        """The result of an operation that ignores its operands, but has no value unless they have."""
+        terms = [each for each in operands if isinstance(each, Term) and not is_constant(each)]
+        return self.like(Op.REQUIRE, result, result, *terms) if terms else result
+
+    def force(self, term: Term) -> Any:
+        """The value of a term that the shape of the claim depends on."""
+        if is_constant(term):
+            return term.data
+        if term.open:
+            raise NotConstant(f"the shape of the claim depends on {term.kind.value} that is a variable")
+        value = self.oracle.value(term)
+        if value is None:
+            raise ValueFault(Code.VALUE, f"{term.kind.value} is needed here, but it has no value", "guard it with `if`")
+        return value
+
+    def call(self, function: Function, *args: Value) -> Value:
+        """Keeps the current place, which a function's body moves."""
+        span = self.span
+        try:
+            return function.apply(*args)
+        finally:
+            self.span = span
+
+    def branching(self, operation: Callable[..., Value], *args: Value) -> Value:
+        """Apply an operation to each branch of any `Choice` among the arguments or in a list of them."""
+        for position, arg in enumerate(args):
+            inner = arg.items if isinstance(arg, Items) and arg.open else (arg,)
+            for choice in inner:
+                if isinstance(choice, Choice):
+                    results = []
+                    for branch in (choice.then, choice.otherwise):
+                        chosen = branch if arg is choice else Items(branch if x is choice else x for x in inner)
+                        results.append(self.branching(operation, *args[:position], chosen, *args[position + 1 :]))
+                    return self.either(choice.condition, *results)
+        return operation(*args)
+
+    def either(self, condition: Term, then: Value, otherwise: Value) -> Value:
+        if isinstance(then, Term) and isinstance(otherwise, Term):
+            alike = then.kind is otherwise.kind and same_frame(then, otherwise)
+            if alike and then.kind not in (Kind.ALGEBRA, Kind.ALGEBRAS):
+                return self.like(Op.IF, then, condition, then, otherwise)
+        if isinstance(then, Assessment) and isinstance(otherwise, Assessment):
+            sides = (then.accepted, otherwise.accepted), (then.rejected, otherwise.rejected)
+            return Assessment(*(self.term(Op.IF, Kind.GAMBLES, [condition, *side], frame=self.base) for side in sides))
+        return Choice(condition, then, otherwise)
+
+
+def is_constant(term: Term) -> bool:
+    return term.op in (Op.CONSTANT, Op.WORLD) and term.data is not None
+
+
+def same_frame(first: Term, second: Term) -> bool:
+    return (first.frame and first.frame.key) == (second.frame and second.frame.key)
+
+
+def mismatch(value: Value, wanted: str) -> InputError:
+    """A type error. The grounder gives it the place of the operation."""
+    hint = _HINTS.get((value.kind, wanted)) if isinstance(value, Term) else None
+    if isinstance(value, Function):
+        hint = "call it with its arguments"
+    return InputError(Code.KIND, f"expected {wanted}, but found {noun(value)}", hint or f"put {wanted} here")

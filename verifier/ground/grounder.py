@@ -1,0 +1,272 @@
+"""The walk over the syntax tree that turns an expression into a value."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+
+from verifier.core import limits
+from verifier.core.errors import Code, InputError, Span, Undecided, ValueFault
+from verifier.core.terms import Kind, Label, Op, Origin, Term
+from verifier.ground import agents, arithmetic, credences, lists, quantity, relations, sets
+from verifier.ground.builtins import builtin
+from verifier.ground.context import Context, mismatch
+from verifier.ground.kinds import as_claim
+from verifier.ground.quantifiers import guarding, quantify
+from verifier.ground.values import Bindings, Empty, Family, Function, Given, Items, Quantity, Text, Value, kind_of
+from verifier.ground.worlds import Assignments
+from verifier.lang import syntax
+from verifier.lang.program import OWN_PROBABILITY
+from verifier.lang.syntax import Binder, Chain, Form, Name, Node
+
+_FORMS: dict[str, Callable[..., Value]] = {
+    "not": relations.complement,
+    "iff": lambda ctx, left, right: relations.conditional(ctx, Op.IFF, left, right),
+    "minus": arithmetic.negate,
+    "power": lambda ctx, *pair: arithmetic.pointwise(ctx, Op.POWER, pair),
+    "index": lists.index,
+    "given": lambda ctx, value, condition: Given(value, condition),
+    "gamble": credences.gamble,
+    "set": sets.literal,
+    "assessment": sets.assessment,
+}
+_RELATIONS = {"=": relations.equal, "in": relations.member, "subset": relations.subset}
+_NEGATED = {"!=": "=", "∉": "in"}
+
+
+class Grounder:
+    def __init__(self, ctx: Context) -> None:
+        self.ctx = ctx
+        self._named: dict[object, Value] = {}
+        self._calls: dict[tuple[int, ...], Value] = {}
+        self._depth = 0
+
+    def statement(self, node: Node) -> Value:
+        self._calls.clear()  # a remembered call has the spans of the statement that first made it
+        return self.value(node, Bindings())
+
+    def claim(self, node: Node, bound: Bindings | None = None) -> Term:
+        value = self.statement(node) if bound is None else self.value(node, bound)
+        try:
+            return as_claim(value)
+        except InputError as error:
+            error.span = node.span
+            raise
+
+    def value(self, node: Node, bound: Bindings) -> Value:
+        outer, self.ctx.span = self.ctx.span, node.span
+        self._depth += 1
+        try:
+            if self._depth > limits.UNFOLDING:
+                message = f"unfolding the definitions here nests more than {limits.UNFOLDING:,} deep"
+                raise InputError(Code.LIMIT, message, "check that no function is applied to itself")
+            return self._dispatch(node, bound)
+        except InputError as error:
+            locate(error, node.span)
+            raise
+        finally:
+            self._depth -= 1
+            self.ctx.span = outer
+
+    def _dispatch(self, node: Node, bound: Bindings) -> Value:
+        ctx = self.ctx
+        match node:
+            case Name():
+                return bound.values[node.name] if node.target is None else self.named(node.target)
+            case syntax.Number():
+                return ctx.number(node.value)
+            case syntax.Numbers() if len(node.values) == ctx.worlds.count:
+                ctx.symmetric = False
+                return ctx.term(Op.CONSTANT, Kind.GAMBLE, data=node.values, frame=ctx.base)
+            case syntax.Numbers():
+                return credences.gamble(ctx, *map(ctx.number, node.values))
+            case syntax.String():
+                return Text(node.value)
+            case Binder():
+                return self._binder(node, bound)
+            case Form(form="if"):
+                return self._if(node, bound)
+            case Form(form="and" | "or" | "implies"):
+                return self._connective(node, bound)
+        values = [self.value(child, bound) for child in node.children]
+        if isinstance(node, Chain):
+            return ctx.branching(partial(self._chain, node), *values)
+        assert isinstance(node, Form)
+        if node.form == "call":
+            return ctx.branching(lambda callee: self._call(callee, values[1:]), values[0])
+        return Items(values) if node.form == "list" else ctx.branching(partial(_FORMS[node.form], ctx), *values)
+
+    def named(self, target: syntax.Definition | syntax.Builtin | syntax.Declared) -> Value:
+        if isinstance(target, syntax.Builtin):
+            return builtin(self.ctx, target.name)
+        if target not in self._named:
+            if isinstance(target, syntax.Declared):
+                value = self._declared(target)
+            elif isinstance(target, syntax.Agent):
+                value = self._agent(target)
+            else:
+                value = self.value(target.body, Bindings())
+                if isinstance(value, Function) and isinstance(target.body, Binder):
+                    value.name = f"`{target.name}`"
+            self._named[target] = value
+        return self._named[target]
+
+    def _declared(self, target: syntax.Declared) -> Value:
+        worlds, self.ctx.symmetric = self.ctx.worlds, False
+        if isinstance(worlds, Assignments):
+            return self.ctx.event(worlds.event(target.index))
+        if target.form == "quantity":
+            return Quantity()
+        if target.index >= worlds.count:
+            message = f"there is no world `w{target.index + 1}` when there are {worlds.count}"
+            remedy = f"give the check a scope such as `for {target.index + 1} worlds`, or declare the `worlds`"
+            raise ValueFault(Code.UNKNOWN_NAME, message, remedy)
+        return self.ctx.world(target.index)
+
+    def _agent(self, definition: syntax.Agent) -> Term:
+        ctx, frame = self.ctx, self.ctx.base
+        if definition.cells:
+            cells = self.value(definition.cells, Bindings())
+            try:
+                frame = credences.partition(ctx, cells)
+                if not frame.data:
+                    raise InputError(Code.VALUE, "the agent is aware of no world", "list at least one event")
+            except InputError as error:
+                locate(error, definition.cells.span)
+                raise
+
+        def statements(own: Term) -> list[Term]:
+            bound = Bindings(None, [OWN_PROBABILITY], [own])
+            return [
+                Term(
+                    Op.STATEMENT,
+                    Kind.CLAIM,
+                    [self.claim(node, bound)],
+                    Origin(definition.name, node.span),
+                    span=node.span,
+                )
+                for node in definition.body.children
+            ]
+
+        label = Label(definition.name, definition.name, definition.span)
+        return agents.agent(ctx, label, frame, statements, definition)
+
+    def _binder(self, node: Binder, bound: Bindings) -> Value:
+        ctx, body, count = self.ctx, node.children[-1], len(node.names)
+        ground = self.value if node.form in ("function", "comprehension") else self.claim
+        function = Function(
+            lambda *args: ground(body, Bindings(bound, node.names, args)), node, [bound], arity=(count, count)
+        )
+        if node.form == "function":
+            return function
+        domain = self.value(node.children[0], bound)
+        if node.form == "comprehension":
+            return ctx.branching(lambda source: lists.comprehension(ctx, node.names, source, function), domain)
+        if node.form == "builder":
+            return ctx.branching(lambda source: sets.builder(ctx, node.names[0], source, function), domain)
+        return quantify(ctx, Op.FORALL if node.form == "forall" else Op.EXISTS, node.names[0], domain, function)
+
+    def _if(self, node: Form, bound: Bindings) -> Value:
+        condition, then, otherwise = self.claim(node.children[0], bound), *node.children[1:]
+        try:
+            chosen = None if condition.open else self.ctx.oracle.value(condition)
+        except Undecided:
+            chosen = None
+        if chosen is not None:
+            return self.value(then if chosen else otherwise, bound)
+        try:
+            return self.ctx.either(condition, self.value(then, bound), self.value(otherwise, bound))
+        except ValueFault:
+            self.ctx.force(condition)  # the fault may lie in a branch that is never chosen
+            raise
+
+    def _connective(self, node: Form, bound: Bindings) -> Value:
+        ctx = self.ctx
+        values = [self.value(node.children[0], bound)]
+        if node.form == "implies":
+            if isinstance(values[0], Term) and values[0].kind is Kind.CLAIM:
+                return guarding(ctx, Op.IMPLIES, values[0], lambda: self.claim(node.children[1], bound))
+            return ctx.branching(
+                partial(relations.conditional, ctx, Op.IMPLIES), *values, self.value(node.children[1], bound)
+            )
+        op = Op.AND if node.form == "and" else Op.OR
+        for child in node.children[1:]:
+            try:
+                values.append(self.value(child, bound))
+            except ValueFault:
+                earlier = relations.combine(ctx, op, *values)
+                if kind_of(earlier) is not Kind.CLAIM:
+                    raise
+                decisive = as_claim(earlier) if op is Op.OR else ctx.claim(Op.NOT, as_claim(earlier))
+                if not ctx.force(ctx.claim(Op.HOLDS, decisive)):
+                    raise
+                return earlier
+        return ctx.branching(partial(relations.combine, ctx, op), *values)
+
+    def _chain(self, node: Chain, *values: Value) -> Value:
+        ctx = self.ctx
+        if node.form == "sum":
+            signed = zip(node.operators, values[1:], strict=True)
+            return arithmetic.add(
+                ctx, values[0], *(x if sign == "+" else arithmetic.negate(ctx, x) for sign, x in signed)
+            )
+        if node.form == "product":
+            result = values[0]
+            for operator, value in zip(node.operators, values[1:], strict=True):
+                result = (arithmetic.multiply if operator == "*" else arithmetic.divide)(ctx, result, value)
+            return result
+        links = []
+        for operator, (left, right), (first, last) in zip(
+            node.operators, pairwise(values), pairwise(node.children), strict=True
+        ):
+            ctx.span = Span(node.span.source, first.span.start, last.span.end)
+            links.append(self._relation(operator, left, right))
+        ctx.span = node.span
+        return links[0] if len(links) == 1 else relations.combine(ctx, Op.AND, *links)
+
+    def _relation(self, operator: str, left: Value, right: Value) -> Value:
+        if operator in _NEGATED:
+            return relations.complement(self.ctx, self._relation(_NEGATED[operator], left, right))
+        if isinstance(left, Quantity) or isinstance(right, Quantity):
+            return quantity.compare(self.ctx, operator, left, right)
+        if operator in _RELATIONS:
+            return _RELATIONS[operator](self.ctx, left, right)
+        return arithmetic.order(self.ctx, operator, left, right)
+
+    def _call(self, callee: Value, args: list[Value]) -> Value:
+        ctx = self.ctx
+        if not isinstance(callee, Function):
+            if kind_of(callee) in (None, Kind.CLAIM, Kind.NUMBER, Kind.EVENT) and not isinstance(
+                callee, Empty | Family
+            ):
+                raise mismatch(callee, "a function, a probability or a credal set to apply")
+            if len(args) != 1:
+                message = f"a credence takes one event or gamble, but was given {len(args)} arguments"
+                raise InputError(Code.ARGUMENTS, message, "write `P({a, b})`, `P(A | B)` or, for a gamble, `P((1, 2))`")
+            return ctx.branching(partial(credences.expectation, ctx, callee), *args)
+        least, most = callee.arity
+        if not least <= len(args) <= most:
+            wanted = f"{least}" if least == most else f"{least} or {'more' if most > least + 1 else most}"
+            message = f"{callee.name} takes {wanted} argument{'s' * (most > 1)}, but was given {len(args)}"
+            remedy = (
+                "several agents or weights go in one list, as `[A, B]`" if len(args) > most else "add what is missing"
+            )
+            raise InputError(Code.ARGUMENTS, message, remedy)
+        if not isinstance(callee.site, Binder):
+            return ctx.call(callee, *args)
+        ctx.clock.tick()
+        key = (callee.key, *[arg.key for arg in args])
+        if key not in self._calls:
+            if len(self._calls) > 200_000:
+                self._calls.clear()
+            self._calls[key] = ctx.call(callee, *args)
+        return self._calls[key]
+
+
+def locate(error: InputError, span: Span) -> None:
+    """Give an error the innermost place that is in the user's own files, and say where in the library it arose."""
+    if error.span is not None and error.span.source.library and not span.source.library:
+        error.message += f" (in the library's `{error.span.text}`)"
+        error.span = None
+    error.span = error.span or span

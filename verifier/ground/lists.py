@@ -1,0 +1,135 @@
+"""Lists, and the functions that fold them."""
+
+from __future__ import annotations
+
+import itertools
+import math
+
+from verifier.core.errors import Code, InputError, ValueFault, suggest
+from verifier.core.terms import SET_KINDS, VECTOR_KINDS, Kind, Op, Term
+from verifier.ground import arithmetic
+from verifier.ground.context import Context, mismatch
+from verifier.ground.kinds import as_claim, as_event, as_index, as_list, placed, single
+from verifier.ground.quantifiers import listing, quantify, too_many
+from verifier.ground.values import Function, Items, Loose, Mapped, Text, Value, kind_of, require_short
+
+
+def comprehension(ctx: Context, names: tuple[str, ...], source: Value, function: Function) -> Value:
+    if len(names) == 1:
+        if too_many(ctx, source):
+            return Mapped(source, names[0], function)
+        return Items([ctx.call(function, item) for item in _items(ctx, source)])
+    results = []
+    for item in _items(ctx, source):
+        if len(parts := as_list(item)) != len(names):
+            message = f"{len(names)} names cannot take apart a list of {len(parts)}"
+            raise InputError(Code.ARGUMENTS, message, "give one name for each list that was zipped")
+        results.append(ctx.call(function, *parts))
+    return Items(results)
+
+
+def _items(ctx: Context, value: Value) -> list[Value]:
+    return list(as_list(value) if isinstance(value, Mapped) else listing(ctx, value))
+
+
+def index(ctx: Context, subject: Value, key: Value) -> Value:
+    if isinstance(subject, Items):
+        return (
+            _labelled(subject, key.text)
+            if isinstance(key, Text)
+            else subject.items[as_index(ctx, key, len(subject.items))]
+        )
+    subject = single(ctx, subject)
+    if kind_of(subject) not in (*VECTOR_KINDS, Kind.EVENT):
+        raise mismatch(subject, "a list or a gamble to index")
+    payoffs = subject if isinstance(subject, Term) and subject.kind in VECTOR_KINDS else placed(ctx, subject, ctx.base)
+    if kind_of(key) is Kind.NUMBER:
+        ctx.symmetric = False
+        return ctx.term(Op.ENTRY, Kind.NUMBER, [payoffs], as_index(ctx, key, payoffs.dimension))
+    worlds = ctx.force(as_event(ctx, key))
+    touched = payoffs.algebra.touched(worlds)
+    if len(touched) != 1 or payoffs.algebra.cells[min(touched)] != worlds:
+        message = f"{ctx.worlds.describe(worlds)} is not one of the worlds or cells that this gamble lives on"
+        raise ValueFault(Code.INDEX, message, "index by one of them; for an event's probability write `p(A)`")
+    return ctx.term(Op.ENTRY, Kind.NUMBER, [payoffs], min(touched))
+
+
+def _labelled(panel: Items, label: str) -> Value:
+    agents = [item for item in panel.items if isinstance(item, Term) and item.op is Op.AGENT]
+    found = {agent.key: agent for agent in agents if agent.data.lookup == label}
+    if len(found) == 1:
+        return found.popitem()[1]
+    if found:
+        message = f"{len(found)} agents in this list have the label `{label}`"
+        raise ValueFault(Code.INDEX, message, "pick it from one table, before the lists are joined")
+    labels = [agent.data.lookup for agent in agents]
+    remedy = "its labels are " + ", ".join(labels[:60]) if labels else "only agents have labels; index by position"
+    raise ValueFault(Code.INDEX, f"no agent in this list has the label `{label}`", suggest(label, labels, remedy))
+
+
+def length(ctx: Context, value: Value) -> Term:
+    if isinstance(value, Loose):
+        value = placed(ctx, value, ctx.base)
+    if isinstance(value, Term):
+        if value.kind in VECTOR_KINDS:
+            return ctx.needing(ctx.number(value.dimension), value)
+        if value.kind in (*SET_KINDS, Kind.EVENT):
+            return ctx.term(Op.COUNT, Kind.NUMBER, [value])
+        if value.kind is Kind.ALGEBRA:
+            return ctx.number(2 ** len(ctx.force(value)))
+    return ctx.number(len(_items(ctx, value)))
+
+
+def _operands(ctx: Context, args: tuple[Value, ...]) -> list[Value]:
+    return _items(ctx, args[0]) if len(args) == 1 else list(args)
+
+
+def total(ctx: Context, values: Value) -> Value:
+    return arithmetic.add(ctx, *_items(ctx, values))
+
+
+def product(ctx: Context, values: Value) -> Term:
+    return arithmetic.pointwise(ctx, Op.MULTIPLY, _items(ctx, values))
+
+
+def least(ctx: Context, *args: Value) -> Term:
+    return arithmetic.pointwise(ctx, Op.MINIMUM, _operands(ctx, args))
+
+
+def greatest(ctx: Context, *args: Value) -> Term:
+    return arithmetic.pointwise(ctx, Op.MAXIMUM, _operands(ctx, args))
+
+
+def absolute(ctx: Context, value: Value) -> Term:
+    value = single(ctx, value)
+    return greatest(ctx, value, arithmetic.negate(ctx, value))
+
+
+def _fold_claims(ctx: Context, op: Op, claims: Value) -> Term:
+    if isinstance(claims, Mapped):
+        # The wrapper keeps the vacuity test from reading `all` as a leading `forall`.
+        inner = quantify(ctx, Op.FORALL if op is Op.AND else Op.EXISTS, claims.name, claims.domain, claims.function)
+        return ctx.claim(op, inner)
+    return ctx.claim(op, *map(as_claim, as_list(claims)))
+
+
+def every(ctx: Context, claims: Value) -> Term:
+    return _fold_claims(ctx, Op.AND, claims)
+
+
+def some(ctx: Context, claims: Value) -> Term:
+    return _fold_claims(ctx, Op.OR, claims)
+
+
+def zipped(ctx: Context, *values: Value) -> Items:
+    lists = [_items(ctx, value) for value in values]
+    if len({len(each) for each in lists}) > 1:
+        message = "`zip` was given lists of lengths " + " and ".join(str(len(each)) for each in lists)
+        raise ValueFault(Code.LENGTH, message, "give lists of one length, such as one weight for each agent")
+    return Items(map(Items, zip(*lists, strict=True)))
+
+
+def permutations(ctx: Context, values: Value) -> Items:
+    items = _items(ctx, values)
+    require_short(math.factorial(min(len(items), 20)))
+    return Items(map(Items, itertools.permutations(items)))

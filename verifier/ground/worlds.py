@@ -1,0 +1,123 @@
+"""The possibility space: named worlds, truth assignments, or the cells of a quantity."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import groupby
+
+from flint import fmpq
+
+from verifier.core import limits
+from verifier.core.algebra import Algebra, Event
+from verifier.core.decimals import write_decimal
+from verifier.core.errors import Code, InputError, ValueFault
+from verifier.core.terms import Kind, Op, Term
+from verifier.lang.syntax import Space
+
+Cut = tuple[fmpq, bool]  # a place on the number line: just above the value if the flag is set, else just below
+
+
+class Worlds:
+    def __init__(self, count: int, names: tuple[str, ...] = ()) -> None:
+        self.count, self.names = count, names
+
+    @cached_property
+    def frame(self) -> Term:
+        return Term(Op.CONSTANT, Kind.ALGEBRA, data=Algebra.finest(self.count))
+
+    @property
+    def omega(self) -> Event:
+        space: Event = self.frame.data.space
+        return space
+
+    def label(self, world: int) -> str:
+        return self.names[world] if self.names else f"w{world + 1}"
+
+    def describe(self, event: Event, whole: bool = False) -> str:
+        """Unless `whole`, a long event is cut short."""
+        shown = [self.label(world) for world in sorted(event)[: None if whole else 12]]
+        more = f", and {len(event) - len(shown):,} more" if len(event) > len(shown) else ""
+        return "{" + ", ".join(shown) + more + "}"
+
+
+class Assignments(Worlds):
+    """The truth assignments to some atoms, true first."""
+
+    def __init__(self, atoms: tuple[str, ...]) -> None:
+        super().__init__(2 ** len(atoms), atoms)
+
+    def holds(self, atom: int, world: int) -> bool:
+        return not world >> (len(self.names) - 1 - atom) & 1
+
+    def event(self, atom: int) -> Event:
+        return frozenset(world for world in range(self.count) if self.holds(atom, world))
+
+    def label(self, world: int) -> str:
+        truths = [(name, self.holds(atom, world)) for atom, name in enumerate(self.names)]
+        if all(len(name) == 1 and name.isupper() for name in self.names):
+            return "".join(name if true else name.lower() for name, true in truths)
+        return " & ".join(name if true else f"~{name}" for name, true in truths)
+
+
+class Scale(Worlds):
+    """The cells that some cuts make of a quantity.
+
+    While `missing` is a set, the scale is being discovered: a bound that is no cut yet is noted there, and the event
+    returned for it is only a stand-in.
+    """
+
+    def __init__(self, space: Space, cuts: Iterable[Cut]) -> None:
+        self.name, self.step, self.cuts = space.names[0], space.step, sorted(cuts)
+        self.missing: set[Cut] | None = None
+        if len(self.cuts) >= limits.WORLDS:
+            message = f"the bounds on `{self.name}` cut it into more than {limits.WORLDS:,} worlds"
+            raise InputError(Code.LIMIT, message, "use fewer distinct bounds, or a larger step", space.span)
+        super().__init__(len(self.cuts) + 1)
+
+    def cut(self, value: fmpq, above: bool) -> Cut:
+        """With a step, all cuts between two neighbouring multiples are the one just below the upper multiple."""
+        if self.step is None:
+            return value, above
+        steps = value / self.step
+        return (steps.floor() + 1 if above else steps.ceil()) * self.step, False
+
+    def first_after(self, cut: Cut) -> int:
+        """The first world above a cut."""
+        position = bisect_left(self.cuts, cut)
+        if position == len(self.cuts) or self.cuts[position] != cut:
+            if self.missing is None:
+                message = f"the bound {write_decimal(cut[0])} on `{self.name}` depends on a quantified variable"
+                raise ValueFault(Code.VALUE, message, "write the bounds out, since they fix the worlds")
+            self.missing.add(cut)
+        return position + 1
+
+    def between(self, low: Cut | None, high: Cut | None) -> Event:
+        first = 0 if low is None else self.first_after(low)
+        return frozenset(range(first, self.count if high is None else min(self.first_after(high), self.count)))
+
+    def label(self, world: int) -> str:
+        return self.stretch(world, world)
+
+    def stretch(self, first: int, last: int) -> str:
+        """A run of worlds, as the language writes it."""
+        low = self.cuts[first - 1] if first else None
+        high = self.cuts[last] if last < len(self.cuts) else None
+        if high and self.step:
+            high = high[0] - self.step, True
+        if low is None and high is None:
+            return "omega"
+        if high is None:
+            assert low is not None
+            return f"{self.name} {'>' if low[1] else '>='} {write_decimal(low[0])}"
+        upper = f"{self.name} {'<=' if high[1] else '<'} {write_decimal(high[0])}"
+        if low is None:
+            return upper
+        if low[0] == high[0]:
+            return f"{self.name} = {write_decimal(low[0])}"
+        return f"{write_decimal(low[0])} {'<' if low[1] else '<='} {upper}"
+
+    def describe(self, event: Event, whole: bool = False) -> str:
+        runs = [[world for _, world in run] for _, run in groupby(enumerate(sorted(event)), lambda x: x[1] - x[0])]
+        return " or ".join(self.stretch(run[0], run[-1]) for run in runs) or "{}"
