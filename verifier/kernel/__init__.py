@@ -1,0 +1,1 @@
+"""Exact evaluation of closed terms. It imports no solver, and checks whatever a solver proposes."""

@@ -1,0 +1,87 @@
+"""The operations on numbers, gambles and events. Each takes values, and returns None for "no value"."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from verifier.core.algebra import Algebra, Event
+from verifier.core.errors import Undecided
+from verifier.core.numbers import ONE, ZERO, logarithm, power
+from verifier.core.terms import Op, Term
+from verifier.kernel.ratios import NONLINEAR, Number, Ratio, sign_of, weighted_sum
+from verifier.kernel.regions import Groups
+
+Gamble = tuple[Number, ...]
+
+
+def add(values: Iterable[Number]) -> Number:
+    return weighted_sum((ONE, value) for value in values)
+
+
+def _power(values: Sequence[Number]) -> Number | None:
+    base, exponent = values
+    if isinstance(exponent, Ratio) or (isinstance(base, Ratio) and exponent not in (0, 1)):
+        raise Undecided(NONLINEAR)
+    if isinstance(base, Ratio):
+        return base if exponent else ONE
+    return power(base, exponent)
+
+
+def _log(values: Sequence[Number]) -> Number | None:
+    if isinstance(values[0], Ratio):
+        raise Undecided(NONLINEAR)
+    return logarithm(values[0]) if values[0] > 0 else None
+
+
+POINTWISE: dict[Op, Callable[[Sequence[Any]], Number | None]] = {
+    Op.ADD: add,
+    Op.MULTIPLY: lambda values: math.prod(values, start=ONE),
+    Op.DIVIDE: lambda values: values[0] / values[1] if values[1] else None,
+    Op.POWER: _power,
+    Op.MINIMUM: lambda values: min(values, default=None),
+    Op.MAXIMUM: lambda values: max(values, default=None),
+    Op.LOG: _log,
+    Op.DIVERGENCE: lambda values: values[0],
+}
+
+
+def columns(values: Sequence[Number | Gamble], dimension: int) -> Iterable[tuple[Number, ...]]:
+    """The values at each world, where a number is a constant gamble."""
+    return zip(*(value if isinstance(value, tuple) else (value,) * dimension for value in values), strict=True)
+
+
+def pointwise(term: Term, values: Sequence[Number | Gamble]) -> Number | Gamble | None:
+    operation = POINTWISE[term.op]
+    if term.frame is None:
+        return operation(values)
+    results = tuple(map(operation, columns(values, term.dimension)))
+    return None if any(result is None for result in results) else results  # type: ignore[return-value]
+
+
+def is_likelihood(gamble: Gamble) -> bool:
+    return all((isinstance(x, Ratio) and x.path.never_negative(x.top)) or sign_of(x) >= 0 for x in gamble)
+
+
+def as_probability(gamble: Gamble) -> Gamble | None:
+    return gamble if is_likelihood(gamble) and add(gamble) == ONE else None
+
+
+def normalize(gamble: Gamble) -> Gamble | None:
+    mass = add(gamble)
+    scaled = tuple(entry / mass for entry in gamble) if mass else None
+    return scaled if scaled and is_likelihood(scaled) else None
+
+
+def indicator(event: Event, frame: Algebra) -> Gamble:
+    touched = frame.touched(event)
+    return tuple(ONE if position in touched else ZERO for position in range(len(frame)))
+
+
+def groups(fine: Algebra, coarse: Algebra) -> Groups:
+    return tuple(tuple(sorted(fine.touched(cell))) for cell in coarse.cells)
+
+
+def marginal(gamble: Gamble, fine: Algebra, coarse: Algebra) -> Gamble:
+    return tuple(add(gamble[position] for position in group) for group in groups(fine, coarse))
