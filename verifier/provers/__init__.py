@@ -1,0 +1,1 @@
+"""Search: linear programs, sampling and z3. Provers propose; the kernel decides."""

@@ -1,0 +1,91 @@
+"""Splitting a goal into cases, each with values or variables for the quantifiers that ask for one instance."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+from verifier.core.algebra import Algebra, Event
+from verifier.core.terms import Op, Term, claim
+from verifier.kernel.logic import Goal, is_universal, unfold
+
+_MOST_SPLITS = 4
+Classes = tuple[tuple[int, ...], ...]  # groups of worlds that nothing in the case tells apart
+
+
+@dataclass(frozen=True)
+class Case:
+    """All of `goals`, where each site's variable is its member."""
+
+    goals: tuple[Goal, ...] = ()
+    choices: tuple[tuple[Hashable, Term], ...] = ()
+    classes: Classes | None = None
+    splits: int = 0
+
+
+Members = Callable[[Term, Case], Iterable[tuple[Term, Classes | None]] | None]
+
+
+def cases(
+    pending: Sequence[Goal], case: Case, members: Members, order: Callable[[list[Goal]], list[Goal]] = list
+) -> Iterator[Case]:
+    """The goals can be met just if one of the cases can. `members` may return None to leave a quantifier whole."""
+    queue, goals = list(reversed(pending)), list(case.goals)
+    while queue:
+        goal = queue.pop()
+        parts = unfold(goal)
+        if parts and (parts[0] or len(parts[1]) == 1):
+            queue += reversed(parts[1])
+            continue
+        if parts and case.splits < _MOST_SPLITS and _asks_for_an_instance(goal):
+            so_far = replace(case, goals=tuple(goals), splits=case.splits + 1)
+            for part in order(parts[1]):
+                yield from cases([part, *reversed(queue)], so_far, members, order)
+            return
+        if _is_existential(goal) and (options := members(goal.term.args[0], case)) is not None:
+            domain, body = goal.term.args[0], goal.term.data
+            defined = Goal(claim(Op.DEFINED, domain), True)
+            if not goal.met and domain.op not in (Op.CONSTANT, Op.VARIABLE, Op.UNIVERSE, Op.ORTHANT, Op.PARTITIONS):
+                yield from cases(queue[::-1], replace(case, goals=(*goals, defined.opposite())), members, order)
+            for member, classes in options:
+                chosen = Case((*goals, defined), (*case.choices, (body.site, member)), classes, case.splits)
+                yield from cases([goal.about(body(member)), *reversed(queue)], chosen, members, order)
+            return
+        goals.append(goal)
+    yield replace(case, goals=tuple(goals))
+
+
+def _is_existential(goal: Goal) -> bool:
+    return goal.term.op in (Op.FORALL, Op.EXISTS) and not is_universal(goal)
+
+
+def _asks_for_an_instance(goal: Goal) -> bool:
+    parts = unfold(goal)
+    return any(map(_asks_for_an_instance, parts[1])) if parts else _is_existential(goal)
+
+
+def typical_events(classes: Classes) -> Iterator[tuple[Event, Classes]]:
+    """One event from each orbit under renamings within the classes, and the classes that it leaves."""
+    for counts in sorted(
+        product(*(range(len(worlds) + 1) for worlds in classes)), key=lambda c: (sum(c), [-k for k in c])
+    ):
+        halves = [(worlds[:count], worlds[count:]) for worlds, count in zip(classes, counts, strict=True)]
+        yield (
+            frozenset(w for inside, _ in halves for w in inside),
+            tuple(half for pair in halves for half in pair if half),
+        )
+
+
+def typical_partitions(worlds: int, partial: bool) -> Iterator[Algebra]:
+    """One partition for each list of cell sizes."""
+
+    def shapes(total: int, largest: int) -> Iterator[list[int]]:
+        if not total:
+            yield []
+        for first in range(min(total, largest), 0, -1):
+            yield from ([first, *rest] for rest in shapes(total - first, first))
+
+    for space in range(worlds, 0 if partial else worlds - 1, -1):
+        for sizes in sorted(shapes(space, space), key=len):
+            yield Algebra(frozenset(range(sum(sizes[:k]), sum(sizes[: k + 1]))) for k in range(len(sizes)))

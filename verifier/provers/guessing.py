@@ -1,0 +1,67 @@
+"""Trying random instances of a goal with the kernel. It needs no encoding, so it reaches claims that have none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+from verifier.core.errors import Undecided
+from verifier.core.numbers import total
+from verifier.core.terms import Kind, Op, Term
+from verifier.kernel import corners
+from verifier.kernel.evaluator import Evaluator, Finding
+from verifier.kernel.logic import Goal
+from verifier.kernel.regions import Vector
+from verifier.kernel.values import as_member
+from verifier.provers import draws
+from verifier.provers.cases import Case, cases
+from verifier.provers.outcomes import Attempt
+
+_STEPS = 1_500  # for one guess
+
+
+def guess(goal: Goal, evaluator: Evaluator, attempt: Attempt) -> Finding | None:
+    random, allowed = attempt.random, evaluator.budget.steps + 1_500 * 3 ** min(attempt.effort, 5)
+
+    def once(reach: int) -> Finding | None:
+        def members(domain: Term, _: Case) -> Iterator[tuple[Term, None]]:
+            yield domain.member(Op.CONSTANT, _member(domain, evaluator, random, reach)), None
+
+        for case in cases([goal], Case(), members, lambda parts: [random.choice(parts)]):
+            if case.choices and all(map(evaluator.meets, case.goals)):
+                return Finding([(site, member.data) for site, member in case.choices])
+        return None
+
+    for count in range(40 * 3 ** min(attempt.effort, 5)):
+        attempt.clock.tick()
+        try:
+            if found := evaluator.alone(_STEPS, lambda: once(random.randint(0, 2 + min(count // 10, 12)))):  # noqa: B023
+                return found
+        except Undecided:
+            evaluator.budget.steps += 50
+        if evaluator.budget.steps > allowed:
+            break
+    return None
+
+
+def _member(domain: Term, evaluator: Evaluator, random: Random, reach: int) -> Any:
+    members = evaluator.value(domain)
+    if members is None:
+        raise Undecided("the domain has no value")
+    if domain.kind is Kind.ALGEBRA:
+        return draws.event(random, members)
+    if domain.kind is Kind.ALGEBRAS:
+        return draws.partition(random, len(members), domain.data)
+    if domain.op is Op.UNIVERSE and domain.kind is Kind.CREDAL:
+        return tuple(draws.probability(random, domain.dimension, reach))
+    point: Vector
+    if domain.op in (Op.UNIVERSE, Op.ORTHANT):
+        point = tuple(draws.numbers(random, domain.dimension, reach, domain.op is Op.ORTHANT))
+    else:
+        points = corners.generators(evaluator.geometry, members)
+        chosen = random.choices(points, k=random.randint(1, 3)) if points else []
+        point = tuple(total(column) / len(chosen) for column in zip(*chosen, strict=True))
+    if not point or not evaluator.geometry.contains(members, point):
+        raise Undecided("the guess is outside the domain")
+    return as_member(domain, point)

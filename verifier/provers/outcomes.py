@@ -1,0 +1,42 @@
+"""The one interface of the provers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from random import Random
+
+from verifier.core.clock import Clock
+from verifier.core.numbers import Real
+from verifier.encode.formulas import Formula
+from verifier.encode.polynomials import Symbol
+
+Model = Mapping[Symbol, Real]
+
+
+@dataclass(frozen=True)
+class Satisfied:
+    model: Model
+
+
+class Impossible:
+    """Nothing satisfies the formula."""
+
+
+Outcome = Satisfied | Impossible | None  # None: this prover cannot tell, at this effort
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """Each step up in `effort` allows about three times the work."""
+
+    effort: int
+    clock: Clock
+    random: Random
+
+    def seconds(self, at_first: float) -> float:
+        self.clock.tick()
+        return float(min(at_first * 3**self.effort, self.clock.remaining()))
+
+
+Prover = Callable[[Formula, Attempt], Outcome]

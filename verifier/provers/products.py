@@ -1,0 +1,121 @@
+"""Proofs in linear arithmetic, with each product as a variable of its own and lemmas that tie them together.
+
+The lemmas multiply the formula's own atoms by monomials and by each other. All are true of the reals, so "impossible"
+carries over. A solution means nothing.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import combinations, combinations_with_replacement
+
+from verifier.encode import formulas as f
+from verifier.encode.formulas import Formula, raw_atom
+from verifier.encode.polynomials import Monomial, Poly, Symbol, is_nonnegative, of, total, variables
+from verifier.provers import smt
+from verifier.provers.outcomes import Attempt, Impossible, Outcome
+from verifier.provers.rewriting import mapped, purified
+
+
+def prove(formula: Formula, attempt: Attempt) -> Outcome:
+    pure = purified(formula)
+    if pure.linear and not any(each.binary for each in pure.free) and formula.linear and not formula.quantified:
+        return None
+    relaxation = _Relaxation(pure)
+    for depth in range(min(attempt.effort, 3) + 1):
+        attempt.clock.tick()
+        added = relaxation.multiply(novelty=(0.0, 0.5, 0.75, 1.0)[depth], most=300 * 3**attempt.effort)
+        added = (depth > 0 and relaxation.pair(most=100 * 3**attempt.effort)) or added
+        if (added or not depth) and isinstance(smt.solve(relaxation.formula(), attempt.seconds(0.3)), Impossible):
+            return Impossible()
+    return None
+
+
+class _Relaxation:
+    def __init__(self, pure: Formula) -> None:
+        self.names: dict[Monomial, Symbol] = {}
+        self.lemmas: list[Formula] = []
+        self.facts = [each for each in f.conjuncts(pure) if each.op in ("=", ">", ">=")]
+        atoms = (each.poly for each in f.subformulas(pure) if each.op in f.RELATIONS)
+        self.atoms = list(dict.fromkeys(_upright(poly) for poly in atoms if len(poly.terms) > 1))
+        self.done: set[tuple[Poly, Poly | Monomial]] = set()
+        self.body = mapped(pure, lambda each: raw_atom(self.linear(each.poly), each.op))
+
+    def formula(self) -> Formula:
+        return f.both(self.body, *self.lemmas)
+
+    def name(self, monomial: Monomial) -> Poly:
+        if monomial not in self.names:
+            (self.names[monomial],) = variables(1)
+            own = of(self.names[monomial])
+            if is_nonnegative(monomial):
+                self.lemmas.append(raw_atom(own, ">="))
+            if len(monomial) > 1 and is_nonnegative(monomial):
+                zeros = (raw_atom(self.name((each,)), "=") for each in set(monomial))
+                self.lemmas.append(f.iff(raw_atom(own, "="), f.disjunction(zeros)))
+            elif len(monomial) > 1:
+                self.lemmas.append(_sign_rule(self.name(monomial[:1]), self.name(monomial[1:]), own, False))
+        return of(self.names[monomial])
+
+    def linear(self, poly: Poly) -> Poly:
+        return total(self.name(m).scaled(weight) if m else Poly({m: weight}) for m, weight in poly.terms.items())
+
+    def multiply(self, novelty: float, most: int) -> bool:
+        """Multiplies atoms by monomials, where at most this share of the resulting monomials is new."""
+        multipliers: dict[Monomial, list[Monomial]] = {}
+        for monomial in self.names:
+            for part, rest in _splits(monomial):
+                multipliers.setdefault(part, []).append(rest)
+        options: list[tuple[int, int, int, Poly, Monomial]] = []
+        for poly in self.atoms:
+            hits = Counter(rest for part in poly.terms for rest in multipliers.get(part, ()))
+            for rest, count in hits.items():
+                known = count + (() in poly.terms and rest in self.names)
+                if known >= (1 - novelty) * len(poly.terms) and (poly, rest) not in self.done:
+                    options.append((len(poly.terms) - known, len(rest), len(options), poly, rest))
+        for *_, poly, rest in sorted(options)[:most]:
+            self.done.add((poly, rest))
+            result = self.linear(poly * Poly({rest: 1}))
+            self.lemmas.append(_sign_rule(self.linear(poly), self.name(rest), result, is_nonnegative(rest)))
+        return bool(options)
+
+    def pair(self, most: int) -> bool:
+        """Multiplies linear atoms by each other, and squares differences of variables, where the products are known."""
+        simple = [poly for poly in self.atoms if all(len(m) < 2 for m in poly.terms)]
+        squared = [m[0] for m in self.names if len(m) == 2 and m[0] == m[1]]
+        gaps = [of(a) - of(b) for a, b in combinations(squared[:30], 2)]
+        count = 0
+        for left, right in (*combinations_with_replacement(simple[:60], 2), *zip(gaps, gaps, strict=True)):
+            if count < most and (left, right) not in self.done:
+                result = left * right
+                products = [m for m in result.terms if len(m) > 1]
+                if 2 * sum(m in self.names for m in products) >= len(products) > 0:
+                    self.done.add((left, right))
+                    self.lemmas.append(_sign_rule(self.linear(left), self.linear(right), self.linear(result), False))
+                    count += 1
+        return count > 0
+
+
+def _upright(poly: Poly) -> Poly:
+    return poly if poly.terms[max(poly.terms)] > 0 else -poly
+
+
+def _splits(monomial: Monomial) -> Iterator[tuple[Monomial, Monomial]]:
+    """Each way to write it as a product of two monomials other than 1."""
+    positions = range(len(monomial))
+    sizes: Iterable[int] = range(1, len(monomial)) if len(monomial) < 9 else (1, 2, len(monomial) - 1)
+    parts = {tuple(monomial[k] for k in chosen) for size in sizes for chosen in combinations(positions, size)}
+    for part in sorted(parts):
+        yield part, tuple(sorted((Counter(monomial) - Counter(part)).elements()))
+
+
+def _sign_rule(left: Poly, right: Poly, result: Poly, right_nonnegative: bool) -> Formula:
+    """The sign of a product follows from those of its factors."""
+    zero = f.atom(result, "=")
+    rules = [f.implies(f.atom(left, "="), zero), f.implies(f.atom(right, "="), zero)]
+    for a in (1, -1):
+        for b in (1,) if right_nonnegative else (1, -1):
+            signs = f.both(f.atom(left.scaled(a), ">"), f.atom(right.scaled(b), ">"))
+            rules.append(f.implies(signs, f.atom(result.scaled(a * b), ">")))
+    return f.conjunction(rules)

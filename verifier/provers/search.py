@@ -1,0 +1,248 @@
+"""The kernel's advisor: it splits a goal into cases, and runs the provers on each, cheapest first.
+
+A search keeps its open cases, so that asking again with more effort goes on from where it stopped.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from random import Random
+from typing import Any
+
+from verifier.core import limits
+from verifier.core.algebra import count_partitions, partitions
+from verifier.core.clock import Clock
+from verifier.core.errors import Undecided
+from verifier.core.numbers import ONE, ZERO
+from verifier.core.terms import SET_KINDS, Kind, Op, Term
+from verifier.encode import formulas as f
+from verifier.encode.algebras import Carving
+from verifier.encode.encoder import Encoder
+from verifier.encode.formulas import Formula
+from verifier.encode.membership import contains
+from verifier.kernel.evaluator import Evaluator, Finding
+from verifier.kernel.logic import Goal
+from verifier.provers import identity, products, sampling, smt
+from verifier.provers.cases import Case, Classes, cases, typical_events, typical_partitions
+from verifier.provers.facts import KernelFacts
+from verifier.provers.guessing import guess
+from verifier.provers.outcomes import Attempt, Impossible, Model, Outcome, Prover, Satisfied
+from verifier.provers.rewriting import propagated, skolemized
+
+# Each prover with its name and the least effort at which it runs.
+PROVERS: list[tuple[str, int, Prover]] = [
+    ("z3, linear", 0, smt.linear),
+    ("products of premises", 0, products.prove),
+    ("sampling", 0, sampling.sample),
+    ("polynomial identity", 1, identity.prove),
+    ("z3, nonlinear", 1, smt.nonlinear),
+]
+_FEW_WORLDS = 6  # up to this many, events are tried one by one and never as variables
+
+
+class Advisor:
+    """`symmetric` tells whether the claims in `roots` treat all worlds alike; see NOTE(symmetry)."""
+
+    def __init__(self, evaluator: Evaluator, worlds: int, clock: Clock, symmetric: Callable[[], bool]) -> None:
+        self.evaluator, self.worlds, self.clock, self.symmetric = evaluator, worlds, clock, symmetric
+        self.facts = KernelFacts(evaluator)
+        self.effort = 0
+        self.roots: set[int] = set()
+        self.log: Counter[tuple[str, bool]] = Counter()  # cases by prover, and by whether it settled them
+        self._searches: dict[tuple[int, bool, bool], _Search] = {}
+
+    def leads(self, term: Term) -> bool:
+        return term.key in self.roots or term.args[0].op in (Op.UNIVERSE, Op.ORTHANT)
+
+    def find(self, goal: Goal) -> Finding | None:
+        if goal.key not in self._searches:
+            self._searches[goal.key] = _Search(goal, self, goal.term.key in self.roots and self.symmetric())
+        search = self._searches[goal.key]
+        finding = search.advance(self.effort)
+        if finding is None and search.symmetric and not self.symmetric():
+            del self._searches[goal.key]
+            return self.find(goal)
+        return finding
+
+
+class _Search:
+    def __init__(self, goal: Goal, advisor: Advisor, symmetric: bool) -> None:
+        self.goal, self.advisor, self.symmetric = goal, advisor, symmetric
+        self.random, self.effort = Random(0), -1
+        self.found: Finding | None = None
+        self.reason = ""
+        few = advisor.worlds <= (2 * _FEW_WORLDS if symmetric else _FEW_WORLDS)
+        self.plans = [
+            _Plan(self, listing, naming) for listing in ([True] if few else [False, True]) for naming in (False, True)
+        ]
+
+    def advance(self, effort: int) -> Finding | None:
+        if self.found is None and self.plans and effort > self.effort:
+            self.effort = effort
+            attempt = Attempt(effort, self.advisor.clock, self.random)
+            for plan in self.plans:
+                outcome = plan.advance(attempt)
+                if isinstance(outcome, Impossible):
+                    self.plans = []
+                elif outcome and not outcome.sure:
+                    return outcome
+                if outcome:
+                    self.found = None if isinstance(outcome, Impossible) else outcome
+                    break
+            else:
+                if self.goal.term.op in (Op.FORALL, Op.EXISTS):
+                    self.found = guess(self.goal, self.advisor.evaluator, attempt)
+                    self.advisor.log["guessing", self.found is not None] += 1
+        if self.found is None and self.plans:
+            raise Undecided(self.reason or "no prover settled the claim")
+        return self.found
+
+
+@dataclass
+class _Open:
+    case: Case
+    formula: Formula
+
+
+class _Plan:
+    """One way to split the goal. If `listing`, events and algebras are tried one by one, and else are variables.
+
+    A quantifier over a given set is left to the encoder, which can often remove it. But the kernel needs a value for
+    the goal's own quantifier, so a second plan, `naming`, gives that one a variable.
+    """
+
+    def __init__(self, search: _Search, listing: bool, naming: bool) -> None:
+        self.search, self.advisor, self.listing, self.naming = search, search.advisor, listing, naming
+        self.encoder = Encoder(self.advisor.worlds, self.advisor.clock, self.advisor.facts)
+        self.opaque = Encoder(self.advisor.worlds, self.advisor.clock, self.advisor.facts, opaque=True)
+        self.inside: dict[int, Callable[[Encoder], Formula]] = {}
+        self.open: list[_Open] = []
+        root = search.goal.term
+        needed = not naming or (root.op in (Op.FORALL, Op.EXISTS) and _is_given(root.args[0]))
+        classes = (tuple(range(self.advisor.worlds)),) if search.symmetric else None
+        self.rest: Iterator[Case] | None = cases([search.goal], Case(classes=classes), self.members) if needed else None
+        self.complete = needed
+
+    def members(self, domain: Term, case: Case) -> Iterable[tuple[Term, Classes | None]] | None:
+        if _is_given(domain) and (case.choices or not self.naming):
+            return None
+        if domain.kind in SET_KINDS or not self.listing or domain.open:
+            symbols, data, inside = self.encoder.variable(domain)
+            for each in symbols:
+                each.outermost = True
+            member = domain.member(Op.VARIABLE, data)
+            is_set = domain.kind in SET_KINDS
+            self.inside[member.key] = lambda encoder: contains(encoder.value(domain).shape, data) if is_set else inside  # type: ignore[arg-type]
+            return [(member, case.classes)]
+        worlds = self.advisor.worlds
+        options: Iterable[Any]
+        if domain.kind is Kind.ALGEBRAS:
+            if case.classes and len(case.classes) == 1 and worlds <= 2 * _FEW_WORLDS:
+                return ((domain.member(Op.CONSTANT, each), None) for each in typical_partitions(worlds, domain.data))
+            count, options = count_partitions(worlds, domain.data), partitions(worlds, domain.data)
+        elif case.classes and len(domain.data) == worlds and worlds <= 2 * _FEW_WORLDS:
+            return ((domain.member(Op.CONSTANT, event), classes) for event, classes in typical_events(case.classes))
+        else:
+            count, options = 2 ** len(domain.data), domain.data.events()
+        if count > limits.LISTED_EVENTS:
+            raise Undecided(self.search.reason or "there are too many events or algebras to try one by one")
+        return ((domain.member(Op.CONSTANT, each), None) for each in options)
+
+    def formula(self, case: Case, encoder: Encoder) -> Formula:
+        def said(goal: Goal) -> Formula:
+            holds = encoder.holds(goal.term, goal.value)
+            return holds if goal.met else f.negation(holds)
+
+        domains = [self.inside[member.key](encoder) for _, member in case.choices if member.op is Op.VARIABLE]
+        return propagated(skolemized(f.both(*domains, f.conjunction(map(said, case.goals)))))
+
+    def advance(self, attempt: Attempt) -> Finding | Impossible | None:
+        waiting, self.open = self.open, []
+        seen = {each.formula for each in waiting}
+        queue = iter(waiting)
+        for each in self._with_new(queue, seen, attempt):
+            outcome = self._settle(each, attempt)
+            if isinstance(outcome, Satisfied) and (finding := self._finding(each, outcome.model, attempt)):
+                self.open += [each, *queue]
+                return finding
+            if isinstance(outcome, Satisfied):
+                self.open, self.rest, self.complete = [], None, False
+                return None
+            if outcome is None:
+                self.open.append(each)
+        return Impossible() if self.complete and self.rest is None and not self.open else None
+
+    def _with_new(self, waiting: Iterator[_Open], seen: set[Formula], attempt: Attempt) -> Iterator[_Open]:
+        yield from waiting
+        most, count = 1_000 * 4**attempt.effort, 0
+        try:
+            for case in islice(self.rest or (), most):
+                count += 1
+                try:
+                    formula = self.formula(case, self.encoder)
+                except Undecided as stop:
+                    self.complete, self.search.reason = False, str(stop)
+                    continue
+                if formula is f.FALSE:
+                    self.advisor.log["simplification", True] += 1
+                elif formula not in seen:
+                    seen.add(formula)
+                    yield _Open(case, formula)
+        except Undecided as stop:
+            self.complete, self.search.reason = False, self.search.reason or str(stop)
+        if count < most:
+            self.rest = None
+
+    def _settle(self, each: _Open, attempt: Attempt) -> Outcome:
+        provers = [(name, prover) for name, least, prover in PROVERS if attempt.effort >= least]
+        if each.formula.quantified or not each.formula.linear:
+            provers.insert(3, ("abstraction of sets", lambda _, attempt: self._with_opaque_sets(each, attempt)))
+        for name, prover in provers:
+            try:
+                outcome = prover(each.formula, attempt)
+            except Undecided:
+                outcome = None
+            if outcome or (name != "z3, linear" or each.formula.linear):
+                self.advisor.log[name, outcome is not None] += 1
+            if outcome:
+                return outcome
+        kind = "linear" if each.formula.linear else "nonlinear"
+        self.search.reason = f"no prover settled a case in {kind} arithmetic with {len(each.formula.free)} variables"
+        return None
+
+    def _with_opaque_sets(self, each: _Open, attempt: Attempt) -> Outcome:
+        weaker = self.formula(each.case, self.opaque)
+        if weaker.free >= each.formula.free.intersection(x for x in each.formula.free if x.outermost):
+            return None  # no set was hidden
+        outcome = smt.solve(weaker, attempt.seconds(0.1))
+        return outcome if isinstance(outcome, Impossible) else None
+
+    def _finding(self, each: _Open, model: Model, attempt: Attempt) -> Finding | None:
+        """None if the goal's own quantifier got no value."""
+        if self.search.goal.term.op in (Op.FORALL, Op.EXISTS) and not each.case.choices:
+            return None
+        model = sampling.simplest(each.formula, model, attempt) if each.formula.exact and each.case.choices else model
+        return Finding([(site, _read(member, model)) for site, member in each.case.choices], each.formula.exact)
+
+
+def _is_given(domain: Term) -> bool:
+    return domain.kind in SET_KINDS and domain.op not in (Op.UNIVERSE, Op.ORTHANT)
+
+
+def _read(member: Term, model: Model) -> Any:
+    """A variable that the formula ignores takes the first value of its domain."""
+    if member.op is Op.CONSTANT:
+        return member.data
+    if isinstance(member.data, Carving):
+        return member.data.read(model)
+    symbols = [min(top.symbols, default=None) for top in member.data.tops]
+    values = tuple(
+        ZERO if each is None else model.get(each, ONE if each.sums_to_one and each is each.block[0] else ZERO)
+        for each in symbols
+    )
+    if member.kind is Kind.EVENT:
+        return frozenset(world for world, value in enumerate(values) if value)
+    return values[0] if member.kind is Kind.NUMBER else values

@@ -1,0 +1,75 @@
+"""Calling z3. It is handed SMT-LIB text, which is many times quicker than building terms through its Python API."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from flint import fmpq, fmpz
+
+from verifier.core import numbers
+from verifier.encode.formulas import FALSE, TRUE, Formula
+from verifier.encode.polynomials import Symbol
+from verifier.encode.smtlib import Script
+from verifier.provers.outcomes import Attempt, Impossible, Outcome, Satisfied
+
+
+def solve(
+    formula: Formula, seconds: float, engine: str = "smt", extra: Callable[[Mapping[Symbol, str]], str] | None = None
+) -> Outcome:
+    """`engine` is "smt" (z3's core), "default" (z3 chooses), or a tactic. `extra` adds text about the variables."""
+    if formula is FALSE or formula is TRUE:
+        return Satisfied({}) if formula is TRUE else Impossible()
+    import z3
+
+    script = Script(formula)
+    solver = (
+        z3.SimpleSolver() if engine == "smt" else z3.Solver() if engine == "default" else z3.Tactic(engine).solver()
+    )
+    solver.set("timeout", max(1, min(int(1000 * seconds), 2**31)))
+    solver.from_string(script.text + (extra(script.names) if extra else ""))
+    try:
+        answer = solver.check()
+    except z3.Z3Exception:
+        return None  # a tactic that does not apply, or ran out of memory
+    if answer != z3.sat:
+        return Impossible() if answer == z3.unsat else None
+    model = solver.model()
+    found = {declaration.name(): model[declaration] for declaration in model.decls() if not declaration.arity()}
+    values = {symbol: _real(found[name]) if name in found else numbers.ZERO for symbol, name in script.names.items()}
+    exact = {symbol: value for symbol, value in values.items() if value is not None}
+    return Satisfied(exact) if len(exact) == len(values) else None
+
+
+def _real(value: Any) -> numbers.Real | None:
+    import z3
+
+    if z3.is_bool(value):
+        return fmpq(int(z3.is_true(value)))
+    if z3.is_rational_value(value):
+        top, _, bottom = value.as_string().partition("/")
+        return fmpq(fmpz(top), fmpz(bottom or 1))
+    if not z3.is_algebraic_value(value):
+        return None
+    coefficients = [int(each.as_string()) for each in value.poly()]
+    for places in (20, 200, 2000):
+        near, radius = _real(value.approx(places)), fmpq(1, 10**places)
+        assert isinstance(near, fmpq)
+        if (root := numbers.root_between(coefficients, near - radius, near + radius)) is not None:
+            return root
+    return None
+
+
+def linear(formula: Formula, attempt: Attempt) -> Outcome:
+    """Linear real arithmetic, which z3 decides given time."""
+    if not formula.linear:
+        return None
+    return solve(formula, attempt.seconds(0.7), "default" if formula.quantified else "smt")
+
+
+def nonlinear(formula: Formula, attempt: Attempt) -> Outcome:
+    """Two engines in turn, since each is quick where the other stalls."""
+    if formula.linear:
+        return None
+    engines = ("default", "smt") if formula.quantified else ("qfnra-nlsat", "smt")
+    return solve(formula, attempt.seconds(0.05), engines[0]) or solve(formula, attempt.seconds(0.03), engines[1])
