@@ -1,0 +1,9 @@
+import sys
+
+from hypothesis import HealthCheck, settings
+
+sys.setrecursionlimit(20_000)
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")

@@ -1,0 +1,1 @@
+"""One statement end to end, and suites of them in worker processes."""

@@ -1,0 +1,222 @@
+"""One check, through every size of its scope, to a verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain
+
+from verifier.core.clock import Clock
+from verifier.core.errors import InputError, OutOfTime, Undecided
+from verifier.core.results import Checked, Evidence, Heading, Verdict
+from verifier.core.scope import Size
+from verifier.core.terms import Op, Term
+from verifier.engine import readings
+from verifier.engine.explaining import Explainer
+from verifier.engine.messages import out_of_time
+from verifier.engine.stage import MOST_EFFORT, Stage
+from verifier.ground.probe import probe
+from verifier.kernel.logic import Goal
+from verifier.lang import syntax
+from verifier.lang.program import reachable
+
+_SIZES_PER_ROUND = 12  # so many more sizes join in with each step up in effort
+_SHRINKING_EFFORT = 2  # how hard smaller sizes are tried once a larger one has a counterexample
+
+
+@dataclass
+class _Size:
+    stage: Stage
+    term: Term | None = None
+    effort: int = 0
+    shaped_on_trust: bool = False  # whether grounding took the solver's word, as for the test of an `if`
+    trusted: bool = False  # whether an answer at this size rests on the solver's word
+
+
+@dataclass
+class _Sweep:
+    """The answers to one question at each size."""
+
+    hit: Size | None = None
+    goal: Goal | None = None
+    trusted: bool = False
+    cleared: list[Size] = field(default_factory=list)
+    open: dict[Size, str] = field(default_factory=dict)  # with the reason
+
+
+class Decision:
+    """`publish` is given the best answer so far, in case the worker is killed before there is a better one."""
+
+    def __init__(
+        self,
+        check: syntax.Check,
+        heading: Heading,
+        stage_at: Callable[[Size], Stage],
+        clock: Clock,
+        publish: Callable[[Checked], None],
+    ) -> None:
+        self.check, self.heading, self.stage_at, self.clock, self.publish = check, heading, stage_at, clock, publish
+        self.sizes: dict[Size, _Size] = {}
+        self.existential = isinstance(check.body, syntax.Binder) and check.body.form == "exists"
+        self.latest = _Sweep()
+        self.settled: str = ""  # what is known in spite of an `unknown`
+
+    def run(self, timeout: float) -> Checked:
+        try:
+            result = self._some_size() if self.existential else self._every_size()
+        except OutOfTime:
+            result = self.unknown(out_of_time(timeout))
+        except Undecided as stop:
+            result = self.unknown(str(stop))
+        return replace(result, provers=self._provers())
+
+    def unknown(self, reason: str) -> Checked:
+        decided = tuple(size.scope() for size in self.latest.cleared)
+        return Checked(self.heading, Verdict.UNKNOWN, self.heading.scope, reason=self.settled + reason, decided=decided)
+
+    def _some_size(self) -> Checked:
+        if (witnessed := self._sweep(lambda term: Goal(term, True))).hit:
+            return self._at_one_size(Verdict.CERTIFIED, witnessed)
+        self.settled = "no instance is true, but whether all are false is open: "
+        if (undefined := self._sweep(lambda term: Goal(term, False, met=False))).hit:
+            return self._at_one_size(Verdict.UNDEFINED, undefined)
+        return self._throughout(Verdict.REFUTED, lambda term: term)
+
+    def _every_size(self) -> Checked:
+        if (refuted := self._sweep(lambda term: Goal(term, False))).hit:
+            return self._at_one_size(Verdict.REFUTED, refuted)
+        self.settled = "no case is false, but whether each has a value is open: "
+        if not self.check.where_defined:
+            undefined = self._sweep(lambda term: Goal(term, True, met=False))
+        elif any(isinstance(node, syntax.Binder) and node.form == "exists" for node in reachable(self.check.body)):
+            undefined = self._sweep(lambda term: Goal(readings.lacks_instance(term) or Term(Op.OR, term.kind), True))
+        else:
+            undefined = _Sweep()
+        if undefined.hit:
+            return self._at_one_size(Verdict.UNDEFINED, undefined)
+        self.settled = "the claim holds, but whether its premises can be met is open: "
+
+        def premises(term: Term) -> Term:
+            return readings.premises(term, self.check.where_defined)
+
+        if not self._sweep(lambda term: Goal(premises(term), True), smallest=False).hit:
+            return self._throughout(Verdict.VACUOUS, premises)
+        return self._throughout(Verdict.CERTIFIED, None)
+
+    def _grounded(self, size: Size) -> tuple[_Size, Term]:
+        if size not in self.sizes:
+            self.sizes[size] = _Size(self.stage_at(size))
+        entry = self.sizes[size]
+        if entry.term is None:
+            entry.stage.set_effort(entry.effort)
+            words = entry.stage.evaluator.words
+            term = entry.stage.grounder.claim(self.check.body)
+            probe(term, set())
+            entry.term, entry.shaped_on_trust = term, entry.stage.evaluator.words > words
+        return entry, entry.term
+
+    def _sweep(self, question: Callable[[Term], Goal], smallest: bool = True) -> _Sweep:
+        """Looks for a size that meets the goal. Raises Undecided unless it finds one or rules out all."""
+        sweep = self.latest = _Sweep()
+        upcoming: Iterator[Size] = self.heading.scope.sizes()
+        efforts: dict[Size, int] = {}
+        fault: InputError | None = None
+        while True:
+            for size in self._turns(sweep, upcoming, efforts):
+                try:
+                    self._ask(size, question, efforts[size], sweep)
+                except InputError as error:
+                    fault, upcoming = error, iter(())  # it counts unless a smaller size ends the check first
+                    sweep.open = {other: reason for other, reason in sweep.open.items() if other < size}
+                    if not sweep.hit:
+                        break
+                except OutOfTime:
+                    if not sweep.hit:
+                        raise
+                    return sweep
+                if sweep.hit == size:
+                    upcoming, fault = iter(()), None
+                    sweep.open = {other: reason for other, reason in sweep.open.items() if smallest and other < size}
+                    break
+            most = _SHRINKING_EFFORT if sweep.hit else MOST_EFFORT
+            if all(efforts[size] >= most for size in sweep.open):
+                following = next(upcoming, None)
+                if following is None:
+                    break
+                upcoming = chain([following], upcoming)
+        if not sweep.hit and (fault or sweep.open):
+            raise fault or Undecided(next(iter(sweep.open.values())))
+        return sweep
+
+    def _turns(self, sweep: _Sweep, upcoming: Iterator[Size], efforts: dict[Size, int]) -> Iterator[Size]:
+        """The open sizes again with more effort, then new ones until some more are open."""
+        for size in list(sweep.open):
+            if size in sweep.open and efforts[size] < (_SHRINKING_EFFORT if sweep.hit else MOST_EFFORT):
+                efforts[size] += 1
+                yield size
+        waiting = len(sweep.open)
+        for size in upcoming:
+            efforts[size] = 0
+            yield size
+            if len(sweep.open) >= waiting + _SIZES_PER_ROUND:
+                return
+
+    def _ask(self, size: Size, question: Callable[[Term], Goal], effort: int, sweep: _Sweep) -> None:
+        self.clock.tick()
+        try:
+            entry, term = self._grounded(size)
+            stage, goal = entry.stage, question(term)
+            stage.set_effort(effort)
+            if stage.ctx.symmetric:
+                stage.lead_with_provers(goal.term)
+            words = stage.evaluator.words
+            met = stage.evaluator.meets(goal)
+        except Undecided as stop:
+            sweep.open[size] = str(stop)
+            self.sizes[size].effort = effort + 1
+            return
+        sweep.open.pop(size, None)
+        trusted = stage.evaluator.words > words or entry.shaped_on_trust
+        if met:
+            sweep.hit, sweep.goal, sweep.trusted = size, goal, trusted
+        else:
+            sweep.cleared.append(size)
+            entry.trusted |= trusted
+            if self.heading.scope != size.scope():
+                self.publish(self.unknown(""))
+
+    def _at_one_size(self, verdict: Verdict, sweep: _Sweep) -> Checked:
+        assert sweep.hit is not None and sweep.goal is not None
+        entry, term = self._grounded(sweep.hit)
+        trusted = sweep.trusted or (verdict is Verdict.UNDEFINED and any(x.trusted for x in self.sizes.values()))
+        result = Checked(self.heading, verdict, sweep.hit.scope(), Evidence.SOLVER if trusted else Evidence.REPLAYED)
+        result = replace(result, undecided=tuple(size.scope() for size in sweep.open))
+        self.publish(result)
+        explainer = Explainer(entry.stage)
+        explanation = (
+            explainer.undefined(term, sweep.goal) if verdict is Verdict.UNDEFINED else explainer.decided(sweep.goal)
+        )
+        by_proof = not trusted and verdict is Verdict.REFUTED and not explanation.witness and explainer.by_proof
+        return replace(result, explanation=explanation, evidence=Evidence.CERTIFICATE if by_proof else result.evidence)
+
+    def _throughout(self, verdict: Verdict, impossible: Callable[[Term], Term] | None) -> Checked:
+        """`impossible` gives the existential claim whose failure explains the verdict."""
+        trusted = any(entry.trusted for entry in self.sizes.values())
+        result = Checked(
+            self.heading, verdict, self.heading.scope, Evidence.SOLVER if trusted else Evidence.CERTIFICATE
+        )
+        if impossible is None:
+            return result
+        self.publish(result)
+        entry, term = self._grounded(max(self.sizes))
+        return replace(result, explanation=Explainer(entry.stage).impossible(impossible(term)))
+
+    def _provers(self) -> tuple[str, ...]:
+        lines = []
+        for size, entry in self.sizes.items():
+            log = entry.stage.advisor.log
+            settled = [f"{name} ({times})" for (name, success), times in log.items() if success]
+            tried = [name for name, success in log if not success and (name, True) not in log]
+            text = "cases settled by " + ", ".join(settled) if settled else "evaluated by the kernel"
+            lines.append(f"{size.scope()}: {text}" + ("; also tried " + ", ".join(tried) if tried else ""))
+        return tuple(lines)

@@ -1,0 +1,10 @@
+"""What a user can set for a run."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Options:
+    timeout: float = 60.0  # seconds for each statement
+    tolerance: str = "1%"  # how far a table's row may miss a total of 1 and still be rescaled
+    jobs: int = 1

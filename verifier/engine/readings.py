@@ -1,0 +1,76 @@
+"""Claims derived from a claim, which tell `undefined` and `vacuous` from `certified`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+
+from verifier.core.errors import Span
+from verifier.core.terms import TRUE, Kind, Op, Term, claim
+
+_CHAINS = (Op.BIND, Op.REQUIRE)  # wrappers whose first argument is the claim
+
+
+def _inside(term: Term, op: Op, change: Callable[[Term], Term], name: str) -> Term:
+    """The quantifier or wrapper, with the change made to what it says."""
+    if term.op in _CHAINS:
+        return Term(term.op, Kind.CLAIM, [change(term.args[0]), *term.args[1:]], term.data, span=term.span)
+    return Term(op, Kind.CLAIM, term.args, term.data.then(change, name), span=term.span)
+
+
+def premises(term: Term, where_defined: bool) -> Term:
+    """True if the leading run of `forall`s and `implies` premises can be met together."""
+
+    def inner(part: Term) -> Term:
+        return premises(part, where_defined)
+
+    if term.op is Op.FORALL or term.op in _CHAINS:
+        return _inside(term, Op.EXISTS, inner, f"premises {where_defined}")
+    if term.op is Op.EACH:
+        return Term(Op.OR, Kind.CLAIM, list(map(inner, term.args)), span=term.span)
+    if term.op is Op.IMPLIES:
+        return claim(Op.AND, term.args[0], inner(term.args[1]))
+    return Term(Op.DEFINED, Kind.CLAIM, [term], span=term.span) if where_defined else TRUE
+
+
+def lacks_instance(term: Term) -> Term | None:
+    """For `where defined`: true if an `exists` that the claim asserts has a false instance and no true one.
+
+    None if the claim surely asserts no `exists`. One whose every instance is undefined is excused like any other case.
+    """
+    if term.op is Op.EXISTS:
+        fails = _inside(term, Op.EXISTS, lambda part: claim(Op.NOT, part), "negated")
+        return claim(Op.AND, claim(Op.HOLDS, fails), claim(Op.NOT, claim(Op.HOLDS, term)))
+    if term.op is Op.FORALL or term.op in _CHAINS:
+        return _inside(term, Op.EXISTS, lambda part: lacks_instance(part) or claim(Op.OR), "lacks an instance")
+    if term.op in (Op.AND, Op.EACH):
+        found = [each for each in map(lacks_instance, term.args) if each]
+        return claim(Op.OR, *found) if found else None
+    if term.op is Op.IMPLIES and (conclusion := lacks_instance(term.args[1])):
+        return claim(Op.AND, term.args[0], conclusion)
+    return None
+
+
+def conditions(term: Term, sample: Callable[[Term], Term | None]) -> list[Span]:
+    """The places of the conjuncts that an existential claim asks for. `sample` grounds a quantifier's body."""
+    if term.op is Op.EXISTS:
+        body = sample(term)
+        return conditions(body, sample) if body else []
+    if term.op in _CHAINS or term.op is Op.AND or (term.op is Op.OR and _is_listed(term)):
+        parts = term.args[:1] if term.op in _CHAINS else term.args
+        return list(dict.fromkeys(span for part in parts for span in conditions(part, sample)))
+    return [term.span] if term.span else []
+
+
+def without(term: Term, dropped: Collection[Span]) -> Term:
+    """The existential claim, less some of its `conditions`."""
+    if term.op is Op.EXISTS or term.op in _CHAINS:
+        name = f"without {sorted((id(span.source), span.start, span.end) for span in dropped)}"
+        return _inside(term, Op.EXISTS, lambda part: without(part, dropped), name)
+    if term.op is Op.AND or (term.op is Op.OR and _is_listed(term)):
+        return claim(term.op, *(without(part, dropped) for part in term.args))
+    return TRUE if term.span in dropped else term
+
+
+def _is_listed(term: Term) -> bool:
+    """Whether this `or` stands for a quantifier over a list."""
+    return bool(term.args) and all(part.op is Op.BIND for part in term.args)

@@ -1,0 +1,52 @@
+"""Running the statements of one scenario in this process."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from verifier.core.clock import Clock
+from verifier.core.errors import Diagnostic, InputError
+from verifier.core.results import Checked, Heading, Shown
+from verifier.core.scope import Size
+from verifier.engine.deciding import Decision
+from verifier.engine.scenario import Scenario
+from verifier.engine.showing import show
+from verifier.engine.stage import Stage
+from verifier.ground.grounder import locate
+from verifier.ground.worlds import Worlds
+from verifier.lang import syntax
+
+
+class Runner:
+    """Statements about declared worlds share what has been evaluated."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario, self.clock = scenario, Clock()
+        self.worlds = scenario.declared_worlds()
+        self._stages: dict[Size, Stage] = {}
+
+    def stage_at(self, size: Size) -> Stage:
+        if self.worlds is None:
+            return Stage(Worlds(size.worlds), size, self.scenario.table, self.clock)
+        if size not in self._stages:
+            self._stages[size] = Stage(self.worlds, size, self.scenario.table, self.clock)
+        self._stages[size].begin()
+        return self._stages[size]
+
+    def run(
+        self, index: int, heading: Heading, timeout: float, publish: Callable[[Checked], None] = lambda _: None
+    ) -> Checked | Shown | Diagnostic:
+        statement, start = self.scenario.program.statements[index], time.monotonic()
+        self.clock.restart(timeout)
+        result: Checked | Shown
+        try:
+            if isinstance(statement, syntax.Check):
+                result = Decision(statement, heading, self.stage_at, self.clock, publish).run(timeout)
+            else:
+                result = show(statement, heading, self.stage_at, timeout)
+        except InputError as error:
+            locate(error, statement.body.span)
+            return error.diagnostic()
+        return replace(result, seconds=time.monotonic() - start)

@@ -1,0 +1,154 @@
+"""A property file made ready to check: its program, its tables, and the worlds that they fix."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+
+from flint import fmpq
+
+from verifier.core.clock import Clock
+from verifier.core.errors import Code, InputError, OutOfTime, Source, Span, Undecided
+from verifier.core.files import read_source
+from verifier.core.results import Heading, Note, Verdict
+from verifier.core.scope import Scope, Size
+from verifier.engine.stage import Stage
+from verifier.ground import quantity
+from verifier.ground.builtins import USE_AGENTS, USE_VERTICES
+from verifier.ground.grounder import locate
+from verifier.ground.probe import probe
+from verifier.ground.worlds import Assignments, Cut, Scale, Worlds
+from verifier.lang import syntax
+from verifier.lang.program import Program, load, parts_of, reachable, walk
+from verifier.tables import ecb
+from verifier.tables.panel import Panel
+
+
+@dataclass
+class Scenario:
+    """Holds all that was read from disk, so that every worker sees the same input."""
+
+    program: Program
+    tolerance: fmpq
+    cuts: set[Cut] = field(default_factory=set)
+    panels: dict[tuple[str, str, str], Panel] = field(default_factory=dict)
+
+    def table(self, path: str, series: str, target: str, asked_at: Span) -> Panel:
+        file = Path(asked_at.source.path).parent / path
+        key = str(file), series, target
+        if key not in self.panels:
+            self.panels[key] = ecb.read_round(read_source(file, asked_at), series, target, self.tolerance, asked_at)
+        return self.panels[key]
+
+    def declared_worlds(self) -> Worlds | None:
+        space = self.program.space
+        if space is None:
+            return None
+        if space.form == "quantity":
+            return Scale(space, self.cuts)
+        return Assignments(space.names) if space.form == "atoms" else Worlds(len(space.names), space.names)
+
+    def scope_of(self, statement: syntax.Show, declared: Worlds | None) -> Scope:
+        """The statement's own scope, with defaults for the dimensions that it uses."""
+        given = statement.scope if isinstance(statement, syntax.Check) else Scope()
+        names = (node.target for node in reachable(statement.body) if isinstance(node, syntax.Name))
+        used = {target.name for target in names if isinstance(target, syntax.Builtin)}
+        worlds = given.worlds or (2, 4) if declared is None else (declared.count, declared.count)
+        agents = given.agents or ((2, 2) if used & USE_AGENTS else None)
+        return Scope(worlds, agents, given.vertices or ((2, 2) if used & USE_VERTICES else None))
+
+    def headings(self) -> list[Heading]:
+        declared, headings, line, offset = self.declared_worlds(), [], 1, 0
+        for each in self.program.statements:
+            line, offset = line + each.span.source.text.count("\n", offset, each.span.start), each.span.start
+            expected = Verdict(each.expected) if isinstance(each, syntax.Check) else None
+            headings.append(Heading(each.span.source.path, line, each.name, expected, self.scope_of(each, declared)))
+        return headings
+
+    def notes(self) -> list[Note]:
+        counts = {key: sum(reply.rescaled for reply in panel.replies) for key, panel in self.panels.items()}
+        return [
+            Note(
+                self.program.source.path,
+                f"rescaled {counts[file, series, target]} of {len(panel.replies)} replies in {Path(file).name} "
+                f"({series}, {target}) whose totals missed 100% by rounding",
+            )
+            for (file, series, target), panel in self.panels.items()
+            if counts[file, series, target]
+        ]
+
+
+def prepare(source: Source, tolerance: fmpq, clock: Clock) -> Scenario:
+    """Raises InputError for a fault that is not confined to one check."""
+    scenario = Scenario(load(source), tolerance)
+    if isinstance(worlds := scenario.declared_worlds(), Scale):
+        _discover_cuts(scenario, worlds, clock)
+    if worlds := scenario.declared_worlds():
+        _ground_definitions(scenario, worlds, clock)
+        for each in scenario.program.statements:
+            if isinstance(each, syntax.Check) and each.scope.worlds not in (None, (worlds.count, worlds.count)):
+                message = f"the scope asks for other numbers of worlds than the {worlds.count} that the file declares"
+                raise InputError(
+                    Code.SCOPE, message, "drop `worlds` from the scope, or drop the declaration", each.span
+                )
+    return scenario
+
+
+def _ground_definitions(scenario: Scenario, worlds: Worlds, clock: Clock) -> None:
+    """Finds the errors in definitions that no check uses. Those that depend on a check's scope wait for it."""
+    stage, seen = Stage(worlds, Size(worlds.count, 2, 2), scenario.table, clock), set[int]()
+    scoped: set[object] = {syntax.Builtin(name) for name in USE_AGENTS | USE_VERTICES}
+    for definition in scenario.program.definitions:
+        nodes = (node for part in parts_of(definition) for node in walk(part))
+        if any(isinstance(node, syntax.Name) and node.target in scoped for node in nodes):
+            scoped.add(definition)
+            continue
+        try:
+            with suppress(Undecided, OutOfTime):
+                stage.ctx.span = definition.span
+                probe(stage.grounder.named(definition), seen)
+        except InputError as error:
+            locate(error, definition.span)
+            raise
+
+
+def _discover_cuts(scenario: Scenario, scale: Scale, clock: Clock) -> None:
+    """Takes the bounds that are written out, then grounds the file until no table or function adds another."""
+    program = scenario.program
+    bodies = [part for each in program.definitions for part in parts_of(each)] + [x.body for x in program.statements]
+    for node in (node for body in bodies for node in walk(body) if isinstance(node, syntax.Chain)):
+        for relation, (left, right) in zip(node.operators, pairwise(node.children), strict=True):
+            for subject, other, seen_as in (
+                (left, right, relation),
+                (right, left, quantity.MIRRORED.get(relation, "=")),
+            ):
+                named = isinstance(subject, syntax.Name) and isinstance(subject.target, syntax.Declared)
+                if named and node.form == "comparison" and (bound := _literal(other)) is not None:
+                    found = quantity.cuts(scale, seen_as if seen_as in quantity.MIRRORED else "=", bound)
+                    scenario.cuts.update(cut for cut in found if cut)
+    while True:
+        assert program.space is not None
+        scale = Scale(program.space, scenario.cuts)
+        scale.missing = set()
+        stages: dict[Size, Stage] = {}
+        everything: list[syntax.Definition | syntax.Show] = [*program.definitions, *program.statements]
+        for each in everything:
+            scope = scenario.scope_of(each, scale) if isinstance(each, syntax.Show) else None
+            size = next(scope.sizes()) if scope else Size(scale.count, 2, 2)
+            stage = stages[size] = stages.get(size) or Stage(scale, size, scenario.table, clock)
+            stage.ctx.span, grounder = each.span, stage.grounder
+            # An error may come of a stand-in event. A real one comes up again once the worlds are known.
+            with suppress(InputError, Undecided, OutOfTime):
+                probe(grounder.statement(each.body) if isinstance(each, syntax.Show) else grounder.named(each), set())
+        if not scale.missing:
+            return
+        scenario.cuts |= scale.missing
+
+
+def _literal(node: syntax.Node) -> fmpq | None:
+    if isinstance(node, syntax.Form) and node.form == "minus":
+        inner = _literal(node.children[0])
+        return None if inner is None else -inner
+    return node.value if isinstance(node, syntax.Number) else None

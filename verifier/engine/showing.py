@@ -1,0 +1,76 @@
+"""One `show` statement."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from verifier.core.errors import Code, InputError, OutOfTime, Undecided
+from verifier.core.results import Evidence, Heading, Shown
+from verifier.core.scope import Size
+from verifier.core.terms import Body, Kind, Op, Term, claim, fresh_key
+from verifier.engine.display import Display, Written
+from verifier.engine.explaining import Explainer
+from verifier.engine.messages import out_of_time
+from verifier.engine.stage import Stage
+from verifier.ground.kinds import placed
+from verifier.ground.probe import probe
+from verifier.ground.values import Loose, Value
+from verifier.kernel.logic import Goal
+from verifier.lang import syntax
+
+_MOST_ANONYMOUS_WORLDS = 64
+
+
+def show(statement: syntax.Show, heading: Heading, stage_at: Callable[[Size], Stage], timeout: float) -> Shown:
+    try:
+        stage, value = _grounded(statement, heading, stage_at)
+        heading, words = replace(heading, scope=stage.size.scope()), stage.evaluator.words
+        written = stage.persevere(lambda: _written(stage, value))
+    except OutOfTime:
+        return Shown(heading, "unknown", reason=out_of_time(timeout))
+    except Undecided as stop:
+        return Shown(heading, "unknown", reason=str(stop))
+    evidence = Evidence.SOLVER if stage.evaluator.words > words else Evidence.CERTIFICATE
+    shown = Shown(heading, written.text, written.data, evidence=evidence)
+    if written.data is None and isinstance(value, Term):
+        return replace(shown, explanation=Explainer(stage).undefined(value, None))
+    return shown
+
+
+def _grounded(statement: syntax.Show, heading: Heading, stage_at: Callable[[Size], Stage]) -> tuple[Stage, Value]:
+    """Where no worlds are declared, on the fewest for which the expression makes sense."""
+    first = next(heading.scope.sizes())
+    assert heading.scope.worlds is not None
+    anonymous, fault = heading.scope.worlds[0] < heading.scope.worlds[1], None
+    for worlds in range(first.worlds, (_MOST_ANONYMOUS_WORLDS if anonymous else first.worlds) + 1):
+        stage = stage_at(first._replace(worlds=worlds))
+        try:
+            value = stage.persevere(lambda: stage.grounder.statement(statement.body))  # noqa: B023
+            probe(value, set())
+            value = placed(stage.ctx, value, stage.ctx.base) if isinstance(value, Loose) else value
+        except InputError as error:
+            fault = fault or error
+            if error.code not in (Code.LENGTH, Code.UNKNOWN_NAME):
+                raise
+        else:
+            return stage, value
+    assert fault is not None
+    raise fault
+
+
+def _written(stage: Stage, value: Value) -> Written:
+    display = Display(stage, strict=True)
+    try:
+        return display.value(value)
+    except Undecided:
+        if not (isinstance(value, Term) and value.kind is Kind.NUMBER):
+            raise
+    # A number that the kernel cannot compute, such as a bound under nonlinear statements, is asked of the solver.
+    key = fresh_key()
+    body = Body(lambda x: Term(Op.COMPARE, Kind.CLAIM, [x, value], "="), key, key, open=False)
+    if not stage.evaluator.meets(Goal(claim(Op.DEFINED, value), True)):
+        return Written("undefined", None)
+    found = stage.evaluator.instance(Goal(Term(Op.EXISTS, Kind.CLAIM, [Term(Op.UNIVERSE, Kind.VALUES)], body), True))
+    assert found is not None
+    return display.term(found)

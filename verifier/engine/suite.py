@@ -1,0 +1,132 @@
+"""Running files and folders. Results come in the order of the files and their statements, however many workers run."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from verifier.core.errors import Code, Diagnostic
+from verifier.core.results import Checked, Fault, Heading, Result, Shown, Verdict
+from verifier.engine.messages import Load, Outline, Progress, Run, Stopped, out_of_time
+from verifier.engine.options import Options
+from verifier.engine.pool import Died, Pool
+
+_LOADING_SECONDS = 900  # beyond the timeout, for reading the largest files
+_GRACE = 0.3  # seconds after its timeout for a statement to stop by itself
+
+
+def property_files(paths: Iterable[str | Path]) -> list[Path]:
+    """Each once. A folder stands for the `.prop` files below it, hidden ones aside."""
+    found: dict[str, Path] = {}
+    for path in map(Path, paths):
+        below = (each for each in sorted(path.rglob("*")) if each.suffix.lower() == ".prop" and not each.is_dir())
+        visible = (each for each in below if not any(part.startswith(".") for part in each.relative_to(path).parts))
+        for file in visible if os.path.isdir(path) else [path]:
+            found.setdefault(os.path.realpath(file), file)
+    return list(found.values())
+
+
+def run_paths(paths: Sequence[str | Path], options: Options) -> Generator[Result, None, None]:
+    loads = [Load(str(file), options) for file in property_files(paths)]
+    said = False
+    with closing(run_suite(loads, options)) as results:
+        for result in results:
+            said = said or isinstance(result, Checked | Shown | Diagnostic | Fault)
+            yield result
+    if not said:
+        remedy = 'add a statement such as `check "name": ...` or `show "name": ...`' if loads else "name a `.prop` file"
+        file, place = (loads[0].path, 1) if loads else (str(paths[0]), None)
+        yield Diagnostic(Code.NOTHING.value, "there is nothing to check or show", remedy, file, place, place)
+
+
+def run_suite(
+    loads: Iterable[Load], options: Options, wanted: Callable[[Heading], bool] = lambda _: True
+) -> Generator[Result, None, None]:
+    """Closing the iterator ends the workers. An error that several statements share is given once."""
+    pool, threads = Pool(), ThreadPoolExecutor(options.jobs)
+    pending: deque[Future[Result] | Result] = deque()
+    reported: set[Diagnostic] = set()
+
+    def oldest() -> Iterator[Result]:
+        entry = pending.popleft()
+        result = entry.result() if isinstance(entry, Future) else entry
+        if not isinstance(result, Diagnostic) or result not in reported:
+            yield result
+        if isinstance(result, Diagnostic):
+            reported.add(result)
+
+    try:
+        for load in loads:
+            loading = threads.submit(_load, pool, load)
+            while pending and not loading.done():
+                yield from oldest()
+            outline = loading.result()
+            if not isinstance(outline, Outline):
+                pending.append(outline)
+                continue
+            pending += outline.notes
+            chosen = (index for index, heading in enumerate(outline.headings) if wanted(heading))
+            pending += (threads.submit(_run, pool, outline, index, options) for index in chosen)
+        while pending:
+            yield from oldest()
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+        pool.close()
+
+
+def _load(pool: Pool, load: Load) -> Outline | Diagnostic | Fault:
+    with pool.worker() as worker:
+        worker.token = None
+        worker.send(load)
+        try:
+            answer = worker.receive(load.options.timeout + _LOADING_SECONDS)
+        except TimeoutError:
+            answer = Stopped("time ran out")
+        except Died as death:
+            answer = Stopped("memory ran out") if death.killed else Fault(load.path, None, str(death))
+        if isinstance(answer, Outline):
+            worker.token = answer.token
+    if isinstance(answer, Stopped):
+        return Diagnostic(Code.LIMIT.value, f"{answer.reason} while the file was read", "split it up", load.path)
+    assert isinstance(answer, Outline | Diagnostic | Fault)
+    return answer
+
+
+def _run(pool: Pool, outline: Outline, index: int, options: Options) -> Result:
+    heading, so_far, started = outline.headings[index], None, None
+    with pool.worker() as worker:
+        worker.send(
+            Run(outline.token, None if worker.token == outline.token else outline.scenario, index, heading, options)
+        )
+        worker.token = outline.token
+        try:
+            answer = worker.receive(_LOADING_SECONDS)
+            started = time.monotonic()
+            while isinstance(answer, Progress):
+                so_far = answer.so_far
+                answer = worker.receive(started + options.timeout + _GRACE - time.monotonic())
+        except TimeoutError:
+            answer = Stopped(out_of_time(options.timeout))
+        except Died as death:
+            answer = Stopped("memory ran out") if death.killed else Fault(heading.file, heading.line, str(death))
+        if not isinstance(answer, Checked | Shown | Diagnostic):
+            worker.kill()  # its state is not to be trusted
+    if isinstance(answer, Stopped):
+        return _cut_short(heading, so_far, answer.reason, time.monotonic() - started if started else 0.0)
+    assert isinstance(answer, Checked | Shown | Diagnostic | Fault)
+    return answer
+
+
+def _cut_short(heading: Heading, so_far: Checked | None, reason: str, seconds: float) -> Checked | Shown:
+    if heading.expected is None:
+        return Shown(heading, "unknown", reason=reason, seconds=seconds)
+    result = so_far or Checked(heading, Verdict.UNKNOWN, heading.scope)
+    if result.verdict is Verdict.UNKNOWN:
+        result = replace(result, reason=(result.reason or "") + reason)
+    return replace(result, seconds=seconds)

@@ -1,0 +1,98 @@
+"""The process that loads files and runs statements. It takes pickled requests on stdin and answers on stdout."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import queue
+import sys
+import threading
+import traceback
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+from typing import BinaryIO
+
+from flint import fmpq
+
+from verifier.core import limits
+from verifier.core.clock import Clock
+from verifier.core.decimals import read_decimal
+from verifier.core.errors import Code, Diagnostic, InputError, Source
+from verifier.core.files import read_source
+from verifier.core.results import Fault
+from verifier.engine.messages import Load, Outline, Progress, Run, Stopped
+from verifier.engine.runner import Runner
+from verifier.engine.scenario import prepare
+
+_LEAST_LOADING_SECONDS = 30
+
+
+class Service:
+    """Answers requests. It keeps the last scenario warm."""
+
+    def __init__(self, send: Callable[[object], None]) -> None:
+        self.send = send
+        self.runner: Runner | None = None
+
+    def answer(self, request: Load | Run) -> object:
+        file, line = (request.path, None) if isinstance(request, Load) else (request.heading.file, request.heading.line)
+        try:
+            return self.load(request) if isinstance(request, Load) else self.run(request)
+        except InputError as error:
+            return error.diagnostic(file)
+        except RecursionError:
+            message = "unfolding the definitions nests too deeply"
+            return Diagnostic(
+                Code.LIMIT.value, message, "use a list with `sum`, `all` or `any` for a long chain", file, line
+            )
+        except MemoryError:
+            return Stopped("memory ran out")
+        except Exception as error:
+            return Fault(file, line, f"{type(error).__name__}: {error}", traceback.format_exc())
+
+    def load(self, request: Load) -> Outline:
+        source = read_source(Path(request.path)) if request.text is None else Source(request.path, request.text)
+        tolerance = read_decimal(request.options.tolerance) or fmpq(0)
+        scenario = prepare(source, tolerance, Clock(max(request.options.timeout, _LEAST_LOADING_SECONDS)))
+        outline = Outline(uuid.uuid4().hex, pickle.dumps(scenario), scenario.headings(), scenario.notes())
+        self.runner = Runner(scenario)
+        return outline
+
+    def run(self, request: Run) -> object:
+        if request.scenario is not None:
+            self.runner = Runner(pickle.loads(request.scenario))
+        assert self.runner is not None
+        self.send(Progress())
+        return self.runner.run(
+            request.index, request.heading, request.options.timeout, lambda x: self.send(Progress(x))
+        )
+
+
+def _serve(requests: queue.SimpleQueue[Load | Run], answers: BinaryIO) -> None:
+    def send(message: object) -> None:
+        answers.write(pickle.dumps(message))
+        answers.flush()
+
+    service = Service(send)
+    try:
+        while True:
+            send(service.answer(requests.get()))
+    finally:
+        os._exit(1)
+
+
+def main() -> None:
+    """Works in a second thread, so that this one can end the process as soon as the parent is gone."""
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.setrecursionlimit(limits.PYTHON_FRAMES)
+    sys.set_int_max_str_digits(0)
+    threading.stack_size(limits.STACK_BYTES)
+    requests: queue.SimpleQueue[Load | Run] = queue.SimpleQueue()
+    threading.Thread(target=_serve, args=(requests, answers), daemon=True).start()
+    try:
+        while True:
+            requests.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(0)

@@ -1,0 +1,75 @@
+"""Results as the JSON report. `docs/command-line.md` describes its fields."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from verifier.core.errors import Diagnostic
+from verifier.core.results import Checked, Explanation, Fault, Note, Result, Shown
+from verifier.core.scope import Scope
+from verifier.report.text import block_lines
+
+FORMAT = 1
+
+
+def _scope(scope: Scope) -> dict[str, list[int]]:
+    return {name: list(bounds) for name, bounds in scope.ranges().items()}
+
+
+def _present(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value}
+
+
+def _explanation(explanation: Explanation) -> dict[str, Any]:
+    return _present(
+        witness=explanation.witness,
+        sides=explanation.sides,
+        conflict=explanation.conflict,
+        undefined=explanation.undefined,
+        explanation=list(block_lines(explanation.blocks)),
+    )
+
+
+def entry(result: Checked | Shown) -> dict[str, Any]:
+    heading, kind = result.heading, "check" if isinstance(result, Checked) else "show"
+    fields: dict[str, Any] = {"file": heading.file, "line": heading.line, "kind": kind, "name": heading.name}
+    if isinstance(result, Checked):
+        expected = heading.expected and heading.expected.value
+        fields |= {
+            "verdict": result.verdict.value,
+            "expected": expected,
+            "ok": result.ok,
+            "scope": _scope(result.scope),
+        }
+        fields |= _present(decided=list(map(_scope, result.decided)), undecided=list(map(_scope, result.undecided)))
+    else:
+        fields |= {"value": result.value, "text": result.text, "scope": _scope(heading.scope)}
+    fields |= {"evidence": result.evidence and result.evidence.value, "seconds": round(result.seconds, 3)}
+    return fields | _present(reason=result.reason) | _explanation(result.explanation)
+
+
+def _error(error: Diagnostic | Fault) -> dict[str, Any]:
+    place = {"file": error.file, "line": error.line}
+    if isinstance(error, Fault):
+        return place | {
+            "column": None,
+            "code": "internal",
+            "message": error.message,
+            "help": "please report this fault",
+        }
+    return place | {"column": error.column, "code": error.code, "message": error.message, "help": error.remedy}
+
+
+def document(results: Sequence[Result]) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "results": [entry(each) for each in results if isinstance(each, Checked | Shown)],
+        "errors": [_error(each) for each in results if isinstance(each, Diagnostic | Fault)],
+        "notes": [{"file": each.file, "message": each.message} for each in results if isinstance(each, Note)],
+    }
+
+
+def render(results: Sequence[Result]) -> str:
+    return json.dumps(document(results), indent=1) + "\n"

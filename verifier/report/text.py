@@ -1,0 +1,159 @@
+"""Results as lines for a terminal. Control characters in a user's text are written as escapes."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from verifier.core.errors import Diagnostic
+from verifier.core.results import Block, Checked, Evidence, Fault, Note, Result, Shown, Table, Verdict
+
+_EVIDENCE = {
+    Evidence.REPLAYED: "replayed exactly",
+    Evidence.CERTIFICATE: "proof checked exactly",
+    Evidence.SOLVER: "on the solver's word",
+}
+_INDENT = " " * 11
+
+
+def safe(text: str) -> str:
+    if text.isprintable():
+        return text
+    kept = "\u200c\u200d"  # joiners, which some scripts need
+    return "".join(c if c.isprintable() or c in kept else " " if c.isspace() else ascii(c)[1:-1] for c in text)
+
+
+def width(text: str) -> int:
+    """In terminal columns."""
+    if text.isascii():
+        return len(text)
+    visible = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in visible)
+
+
+def table_lines(table: Table) -> Iterator[str]:
+    rows = [[safe(cell) for cell in row] for row in (table.header, *table.rows)]
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  ".join(cell + " " * (room - width(cell)) for cell, room in zip(row, widths, strict=True)).rstrip()
+
+
+def block_lines(blocks: Iterable[Block]) -> Iterator[str]:
+    for block in blocks:
+        yield from [safe(block)] if isinstance(block, str) else (f"  {line}" for line in table_lines(block))
+
+
+def diagnostic_lines(error: Diagnostic) -> Iterator[str]:
+    place = ":".join(str(part) for part in (error.file, error.line, error.column) if part is not None)
+    yield safe(f"{place}{': ' * bool(place)}error[{error.code}]: {error.message}")
+    if error.excerpt.strip():
+        start, end = (width(safe(error.excerpt[:offset])) for offset in error.marked)
+        yield f"  {error.line} | {safe(error.excerpt)}"
+        yield f"  {' ' * len(str(error.line))} | {' ' * start}{'^' * max(end - start, 1)}"
+    yield safe(f"  help: {error.remedy}")
+
+
+def fault_lines(fault: Fault) -> Iterator[str]:
+    yield safe(f"{fault.file}{f':{fault.line}' if fault.line else ''}: internal error: {fault.message}")
+    yield "  help: this is a fault in Cocredo, not a verdict; please report it, with what `--explain` prints"
+
+
+def headline(result: Checked) -> str:
+    basis = _EVIDENCE[result.evidence] if result.evidence else result.reason
+    expected = result.heading.expected
+    missed = f"  <- expected {expected.value}" if expected and not result.ok else ""
+    return safe(f"{result.verdict.value:<10} {result.heading.name}  [{result.scope}; {basis}]{missed}")
+
+
+def result_lines(result: Result, explain: bool = False) -> Iterator[str]:
+    if isinstance(result, Diagnostic):
+        yield from diagnostic_lines(result)
+    elif isinstance(result, Fault):
+        yield from fault_lines(result)
+        yield from map(safe, result.trace.splitlines() if explain else ())
+    elif isinstance(result, Note):
+        yield safe(f"{'note':<10} {result.message}")
+    elif isinstance(result, Shown):
+        basis = result.reason or (_EVIDENCE[Evidence.SOLVER] if result.evidence is Evidence.SOLVER else None)
+        yield safe(f"{'show':<10} {result.heading.name}: {result.text}" + (f"  [{basis}]" if basis else ""))
+        yield from (_INDENT + line for line in block_lines(result.explanation.blocks))
+    else:
+        yield headline(result)
+        yield from (_INDENT + line for line in _details(result, explain))
+
+
+def _details(result: Checked, explain: bool) -> Iterator[str]:
+    yield from block_lines(result.explanation.blocks)
+    for label, scopes in (("nothing was found at", result.decided), ("smaller sizes left open", result.undecided)):
+        if scopes:
+            yield f"{label}: " + "; ".join(map(str, scopes[:12])) + ("; ..." if len(scopes) > 12 else "")
+    if explain:
+        yield from (f"how: {line}" for line in result.provers)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def summary_lines(results: Sequence[Result]) -> Iterator[str]:
+    """The totals, then what needs attention."""
+    checks = [each for each in results if isinstance(each, Checked)]
+    verdicts, evidence = Counter(each.verdict for each in checks), Counter(each.evidence for each in checks)
+    parts = []
+    if checks:
+        tally = ", ".join(f"{verdicts[verdict]} {verdict.value}" for verdict in Verdict if verdicts[verdict])
+        parts.append(f"{sum(each.ok for each in checks)} of {_counted(len(checks), 'check')} as expected ({tally})")
+    for kind, noun in ((Shown, "value"), (Diagnostic, "error"), (Fault, "internal error")):
+        if count := sum(isinstance(each, kind) for each in results):
+            parts.append(_counted(count, noun) + (" shown" if kind is Shown else ""))
+    yield "; ".join(parts)
+    if any(evidence[kind] for kind in Evidence):
+        yield "evidence: " + ", ".join(f"{evidence[kind]} {kind.value}" for kind in Evidence if evidence[kind])
+    for each in checks:
+        if not each.ok and (expected := each.heading.expected):
+            place = f"{each.heading.file}:{each.heading.line}"
+            yield safe(
+                f'{place}: "{each.heading.name}" is {each.verdict.value}, but was expected to be {expected.value}'
+            )
+
+
+def file_of(result: Result) -> str | None:
+    """The file under whose name the result is listed. An error carries its own place."""
+    return (
+        result.heading.file
+        if isinstance(result, Checked | Shown)
+        else result.file
+        if isinstance(result, Note)
+        else None
+    )
+
+
+def needs_attention(result: Result) -> bool:
+    return not (isinstance(result, Checked) and result.ok)
+
+
+class Narrator:
+    """Turns results into lines as they come. If `quiet`, checks that meet their expectation are left out."""
+
+    def __init__(self, explain: bool = False, quiet: bool = False) -> None:
+        self.explain, self.quiet = explain, quiet
+        self._file: str | None = None
+
+    def lines(self, result: Result) -> Iterator[str]:
+        if self.quiet and not needs_attention(result):
+            return
+        if (file := file_of(result)) and file != self._file:
+            yield from ["", safe(file)] if self._file else [safe(file)]
+            self._file = file
+        yield from result_lines(result, self.explain)
+
+    def closing(self, results: Sequence[Result]) -> Iterator[str]:
+        yield from [""] if self._file else []
+        yield from summary_lines(results)
+
+
+def render(results: Sequence[Result], explain: bool = False, quiet: bool = False) -> str:
+    narrator = Narrator(explain, quiet)
+    lines = [line for result in results for line in narrator.lines(result)]
+    return "\n".join([*lines, *narrator.closing(results), ""])
