@@ -15,7 +15,8 @@ class Size(NamedTuple):
     vertices: int | None = None
 
     def scope(self) -> Scope:
-        return Scope(*(None if count is None else (count, count) for count in self))
+        worlds, agents, vertices = (None if count is None else (count, count) for count in self)
+        return Scope(worlds, agents, vertices)
 
 
 @dataclass(frozen=True)
@@ -23,9 +24,11 @@ class Scope:
     worlds: tuple[int, int] | None = None
     agents: tuple[int, int] | None = None
     vertices: tuple[int, int] | None = None
+    any_worlds: bool = False  # whether the proof also covers every number of worlds outside the range
 
     def ranges(self) -> dict[str, tuple[int, int]]:
-        return {name: bounds for name, bounds in vars(self).items() if bounds is not None}
+        named = {"worlds": self.worlds, "agents": self.agents, "vertices": self.vertices}
+        return {name: bounds for name, bounds in named.items() if bounds is not None}
 
     def sizes(self) -> Iterator[Size]:
         """Smallest first: by worlds, then agents, then vertices."""
@@ -41,6 +44,10 @@ class Scope:
     def __str__(self) -> str:
         singular = {"worlds": "world", "agents": "agent", "vertices": "vertex"}
         return ", ".join(
-            f"{low}..{high} {name}" if low < high else f"{low} {singular[name] if low == 1 else name}"
+            "any number of worlds"
+            if self.any_worlds and name == "worlds"
+            else f"{low}..{high} {name}"
+            if low < high
+            else f"{low} {singular[name] if low == 1 else name}"
             for name, (low, high) in self.ranges().items()
         )

@@ -121,6 +121,8 @@ class Op(IntEnum):
     DUAL = auto()  # set of gambles: the probabilities under which none has a negative expectation
 
 
+WHOLE_DOMAINS = frozenset({Op.CONSTANT, Op.VARIABLE, Op.UNIVERSE, Op.ORTHANT, Op.PARTITIONS})  # always have a value
+
 _keys: dict[Hashable, int] = {}
 _fresh = itertools.count()
 

@@ -78,6 +78,7 @@ class Encoder:
 
     def __init__(self, worlds: int, clock: Clock, facts: Facts | None, opaque: bool = False) -> None:
         self.worlds, self.clock, self.facts, self.opaque = worlds, clock, facts, opaque
+        self.met_polytope = False  # whether `opaque` makes any difference so far
         self._formulas: dict[tuple[int, bool], Formula] = {}
         self._values: dict[int, Any] = {}
 
@@ -359,7 +360,9 @@ class Encoder:
                 )
             case Op.HULL:
                 variable = term.args[0].op is Op.FINITE and all(arg.op is Op.VARIABLE for arg in term.args[0].args)
-                if self.opaque and variable and term.kind is Kind.CREDAL and _outermost(term.args[0].args):
+                hideable = variable and term.kind is Kind.CREDAL and _outermost(term.args[0].args)
+                self.met_polytope |= hideable
+                if self.opaque and hideable:
                     return shapes.shape("opaque", width, (), term.key)
                 return shapes.hull(args[0])
             case Op.POSI | Op.RAYS:

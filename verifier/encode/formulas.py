@@ -95,7 +95,8 @@ def _positive(poly: Poly) -> Formula:
     """For an evidently non-negative polynomial. It is positive just where some monomial has no factor 0."""
     if () in poly.terms:
         return TRUE
-    if all(len(monomial) == 1 and monomial[0].op != "root" for monomial in poly.terms):
+    plain = all(len(monomial) == 1 and monomial[0].op != "root" for monomial in poly.terms)
+    if plain and (len(poly.terms) == 1 or not any(each.binary for each in poly.symbols)):
         return raw_atom(Poly(dict.fromkeys(poly.terms, 1)), ">")
 
     def nonzero(symbol: Symbol) -> Formula:

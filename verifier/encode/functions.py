@@ -58,7 +58,8 @@ def extremum(op: str, options: Sequence[Poly]) -> Poly:
     if all(weight < 0 for option in kept for weight in option.terms.values()):
         return -extremum("max" if op == "min" else "min", [-option for option in kept])
     signs = [option.nonnegative for option in kept]
-    return _function(op, tuple(kept), nonnegative=all(signs) if op == "min" else any(signs))
+    binary = all(list(x.terms.values()) == [1] and all(each.binary for each in x.symbols) for x in kept)
+    return _function(op, tuple(kept), nonnegative=all(signs) if op == "min" else any(signs), binary=binary)
 
 
 def magnitude(poly: Poly) -> Poly:

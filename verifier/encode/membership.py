@@ -25,7 +25,7 @@ from verifier.encode.formulas import (
 from verifier.encode.functions import choose
 from verifier.encode.polynomials import ONE, ZERO, Poly, Symbol, of, total, variables
 from verifier.encode.quotients import Quotient
-from verifier.encode.shapes import Shape, pieces, points
+from verifier.encode.shapes import Shape, conditional, pieces, points
 
 
 def contains(region: Shape, x: Quotient) -> Formula:
@@ -99,6 +99,11 @@ def _contains(region: Shape, x: Quotient) -> Formula:
             weighted = [a * b for a, b in zip(data.tops, y.tops, strict=True)]
             return both(q.is_probability(x), exists(symbols, both(inside, _equal(x.tops, weighted))))
     gamble, given = data
+    if region.opaque:  # all members are then on one scale, where a solver can match them with each other
+        symbols = variables(region.inner.dimension, simplex=True)
+        y = q.of_symbols(symbols)
+        value = q.dot(y, gamble) if given is None else conditional(y, gamble, given)
+        return exists(symbols, both(contains(region.inner, y), value.defined, q.compare(value, "=", x)))
     symbols, y, inside = _rescaled(region.inner)
     weighted = list(y.tops if given is None else (a * b for a, b in zip(given.tops, y.tops, strict=True)))
     payoff = total(a * b for a, b in zip(gamble.tops, weighted, strict=True))

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from verifier.core.errors import Undecided
 from verifier.core.numbers import Real
 from verifier.encode import functions
-from verifier.encode.formulas import FALSE, TRUE, Formula, atom, both, conjunction, either, negation
+from verifier.encode.formulas import FALSE, TRUE, Formula, atom, both, conjunction, either, negation, shared
 from verifier.encode.functions import choose
 from verifier.encode.polynomials import ONE, ZERO, Poly, Symbol, of, product, total
 
@@ -167,6 +167,10 @@ def compare(left: Quotient, relation: str, right: Quotient) -> Formula:
     """At every world, where both have a value."""
     if relation in ("<", "<="):
         left, relation, right = right, relation.replace("<", ">"), left
+    return shared((left[:2], relation, right[:2]), lambda: _compared(left, relation, right))
+
+
+def _compared(left: Quotient, relation: str, right: Quotient) -> Formula:
     (highs, lows), _, _ = aligned([left, right])
     return conjunction(atom(a - b, relation) for a, b in zip(highs, lows, strict=True))
 

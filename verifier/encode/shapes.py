@@ -50,6 +50,10 @@ class Shape:
         return self.operands[0]
 
     @property
+    def opaque(self) -> bool:
+        return self.op == "opaque" or any(each.opaque for each in self.operands)
+
+    @property
     def conic(self) -> bool:
         inherits = self.op in ("union", "intersection", "sum", "hull", "scaled", "outside", "given")
         return self.op in ("all", "orthant", "posi", "rays") or (inherits and all(x.conic for x in self.operands))
@@ -247,10 +251,10 @@ def values(
     found = pieces(region, loosely)
     if found is None or given is None:
         return found and [list(dict.fromkeys(q.dot(point, gamble) for point in piece)) for piece in found]
-    return [[_conditional(point, gamble, given) for point in piece] for piece in found]
+    return [[conditional(point, gamble, given) for point in piece] for piece in found]
 
 
-def _conditional(point: Quotient, gamble: Quotient, given: Quotient) -> Quotient:
+def conditional(point: Quotient, gamble: Quotient, given: Quotient) -> Quotient:
     measure = Quotient(point.tops)
     joint, mass = q.dot(measure, q.times(gamble, given)), q.dot(measure, given).top
     return q.quotient(joint.tops, joint.bottom * mass, both(point.defined, atom(mass, ">")))

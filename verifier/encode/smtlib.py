@@ -85,6 +85,9 @@ class Script:
             if symbol.binary:
                 return self._abbreviate(home, symbol, "Bool", test)
             return self._abbreviate(home, symbol, "Real", f"(ite {test} {then} {otherwise})")
+        if symbol.op in ("min", "max") and symbol.binary:
+            options = [self._switch(min(each.terms)) for each in symbol.args]
+            return self._abbreviate(home, symbol, "Bool", _joined("and" if symbol.op == "min" else "or", options, ""))
         if symbol.op in ("min", "max") and home is not self._scopes[0]:
             best, *others = (self._abbreviate(home, symbol, "Real", self._poly(each)) for each in symbol.args)
             for other in others:
@@ -101,8 +104,10 @@ class Script:
     def _term(self, monomial: Monomial, weight: Rational) -> str:
         factors = [self._symbol(each) for each in monomial if not each.binary]
         text = _joined("*", factors if weight == 1 and factors else [numeral(weight), *factors], "")
-        switches = [self._symbol(each) for each in monomial if each.binary]
-        return f"(ite {_joined('and', switches, '')} {text} 0.0)" if switches else text
+        return f"(ite {self._switch(monomial)} {text} 0.0)" if len(factors) < len(monomial) else text
+
+    def _switch(self, monomial: Monomial) -> str:
+        return _joined("and", [self._symbol(each) for each in monomial if each.binary], "true")
 
     def _poly(self, poly: Poly) -> str:
         return _joined("+", [self._term(*term) for term in poly.terms.items()], "0.0")

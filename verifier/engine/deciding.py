@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
@@ -10,7 +11,7 @@ from verifier.core.clock import Clock
 from verifier.core.errors import InputError, OutOfTime, Undecided
 from verifier.core.results import Checked, Evidence, Heading, Verdict
 from verifier.core.scope import Size
-from verifier.core.terms import Op, Term
+from verifier.core.terms import FALSE, Term
 from verifier.engine import readings
 from verifier.engine.explaining import Explainer
 from verifier.engine.messages import out_of_time
@@ -19,6 +20,7 @@ from verifier.ground.probe import probe
 from verifier.kernel.logic import Goal
 from verifier.lang import syntax
 from verifier.lang.program import reachable
+from verifier.provers import any_size
 
 _SIZES_PER_ROUND = 12  # so many more sizes join in with each step up in effort
 _SHRINKING_EFFORT = 2  # how hard smaller sizes are tried once a larger one has a counterexample
@@ -42,6 +44,7 @@ class _Sweep:
     trusted: bool = False
     cleared: list[Size] = field(default_factory=list)
     open: dict[Size, str] = field(default_factory=dict)  # with the reason
+    for_any_size: dict[tuple[int | None, ...], bool] = field(default_factory=dict)  # by agents and vertices
 
 
 class Decision:
@@ -59,6 +62,8 @@ class Decision:
         self.sizes: dict[Size, _Size] = {}
         self.existential = isinstance(check.body, syntax.Binder) and check.body.form == "exists"
         self.latest = _Sweep()
+        self.generalising = False  # whether to look for a proof that covers any number of worlds
+        self.general: list[bool] = []  # the outcome of each such attempt
         self.settled: str = ""  # what is known in spite of an `unknown`
 
     def run(self, timeout: float) -> Checked:
@@ -78,23 +83,24 @@ class Decision:
         if (witnessed := self._sweep(lambda term: Goal(term, True))).hit:
             return self._at_one_size(Verdict.CERTIFIED, witnessed)
         self.settled = "no instance is true, but whether all are false is open: "
-        if (undefined := self._sweep(lambda term: Goal(term, False, met=False))).hit:
+        if (undefined := self._sweep(lambda term: Goal(readings.undefined(term, never=True), True))).hit:
             return self._at_one_size(Verdict.UNDEFINED, undefined)
         return self._throughout(Verdict.REFUTED, lambda term: term)
 
     def _every_size(self) -> Checked:
+        self.generalising = True
         if (refuted := self._sweep(lambda term: Goal(term, False))).hit:
             return self._at_one_size(Verdict.REFUTED, refuted)
         self.settled = "no case is false, but whether each has a value is open: "
         if not self.check.where_defined:
-            undefined = self._sweep(lambda term: Goal(term, True, met=False))
+            undefined = self._sweep(lambda term: Goal(readings.undefined(term, never=False), True))
         elif any(isinstance(node, syntax.Binder) and node.form == "exists" for node in reachable(self.check.body)):
-            undefined = self._sweep(lambda term: Goal(readings.lacks_instance(term) or Term(Op.OR, term.kind), True))
+            undefined = self._sweep(lambda term: Goal(readings.lacks_instance(term) or FALSE, True))
         else:
             undefined = _Sweep()
         if undefined.hit:
             return self._at_one_size(Verdict.UNDEFINED, undefined)
-        self.settled = "the claim holds, but whether its premises can be met is open: "
+        self.settled, self.generalising = "the claim holds, but whether its premises can be met is open: ", False
 
         def premises(term: Term) -> Term:
             return readings.premises(term, self.check.where_defined)
@@ -111,7 +117,7 @@ class Decision:
             entry.stage.set_effort(entry.effort)
             words = entry.stage.evaluator.words
             term = entry.stage.grounder.claim(self.check.body)
-            probe(term, set())
+            probe(term, entry.stage.probed)
             entry.term, entry.shaped_on_trust = term, entry.stage.evaluator.words > words
         return entry, entry.term
 
@@ -163,6 +169,9 @@ class Decision:
 
     def _ask(self, size: Size, question: Callable[[Term], Goal], effort: int, sweep: _Sweep) -> None:
         self.clock.tick()
+        if sweep.for_any_size.get(size[1:]):
+            sweep.cleared.append(size)
+            return
         try:
             entry, term = self._grounded(size)
             stage, goal = entry.stage, question(term)
@@ -182,29 +191,43 @@ class Decision:
         else:
             sweep.cleared.append(size)
             entry.trusted |= trusted
+            if self.generalising and size[1:] not in sweep.for_any_size:
+                sweep.for_any_size[size[1:]] = self._ruled_out_for_any_size(size, question)
             if self.heading.scope != size.scope():
                 self.publish(self.unknown(""))
 
+    def _ruled_out_for_any_size(self, size: Size, question: Callable[[Term], Goal]) -> bool:
+        proved = False
+        if self.sizes[size].stage.anonymous:
+            # Any number serves to ground the claim, if it keeps the worlds apart from the frame of `weights`.
+            stage = self.stage_at(size._replace(worlds=4 if size.agents == 3 else 3))
+            with suppress(Undecided, InputError):
+                goal = question(stage.grounder.claim(self.check.body))
+                proved = (
+                    any_size.impossible(goal, stage.ctx.base, self.clock) and stage.ctx.symmetric and stage.ctx.sizeless
+                )
+        self.general.append(proved)
+        return proved
+
     def _at_one_size(self, verdict: Verdict, sweep: _Sweep) -> Checked:
         assert sweep.hit is not None and sweep.goal is not None
-        entry, term = self._grounded(sweep.hit)
-        trusted = sweep.trusted or (verdict is Verdict.UNDEFINED and any(x.trusted for x in self.sizes.values()))
+        entry = self.sizes[sweep.hit]
+        trusted = sweep.trusted or (
+            verdict is Verdict.UNDEFINED and (any(self.general) or any(x.trusted for x in self.sizes.values()))
+        )
         result = Checked(self.heading, verdict, sweep.hit.scope(), Evidence.SOLVER if trusted else Evidence.REPLAYED)
         result = replace(result, undecided=tuple(size.scope() for size in sweep.open))
         self.publish(result)
         explainer = Explainer(entry.stage)
-        explanation = (
-            explainer.undefined(term, sweep.goal) if verdict is Verdict.UNDEFINED else explainer.decided(sweep.goal)
-        )
+        explanation = explainer.decided(sweep.goal, only_first=verdict is Verdict.UNDEFINED)
         by_proof = not trusted and verdict is Verdict.REFUTED and not explanation.witness and explainer.by_proof
         return replace(result, explanation=explanation, evidence=Evidence.CERTIFICATE if by_proof else result.evidence)
 
     def _throughout(self, verdict: Verdict, impossible: Callable[[Term], Term] | None) -> Checked:
         """`impossible` gives the existential claim whose failure explains the verdict."""
-        trusted = any(entry.trusted for entry in self.sizes.values())
-        result = Checked(
-            self.heading, verdict, self.heading.scope, Evidence.SOLVER if trusted else Evidence.CERTIFICATE
-        )
+        trusted = any(self.general) or any(entry.trusted for entry in self.sizes.values())
+        scope = replace(self.heading.scope, any_worlds=impossible is None and all(self.general or [False]))
+        result = Checked(self.heading, verdict, scope, Evidence.SOLVER if trusted else Evidence.CERTIFICATE)
         if impossible is None:
             return result
         self.publish(result)
@@ -219,4 +242,4 @@ class Decision:
             tried = [name for name, success in log if not success and (name, True) not in log]
             text = "cases settled by " + ", ".join(settled) if settled else "evaluated by the kernel"
             lines.append(f"{size.scope()}: {text}" + ("; also tried " + ", ".join(tried) if tried else ""))
-        return tuple(lines)
+        return (*lines, *["other numbers of worlds: settled by sums over any number of worlds"] * any(self.general))

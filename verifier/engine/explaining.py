@@ -49,16 +49,10 @@ class Explainer:
         self.by_proof = False  # whether a cause is that something does not exist
         self._explained: set[int] = set()
 
-    def decided(self, goal: Goal) -> Explanation:
-        self._try(lambda: self._follow(goal, self._to_cause))
-        return self._written(
-            [cause.term for cause in self.causes], [partial(self._cause, cause) for cause in self.causes]
-        )
-
-    def undefined(self, term: Term, goal: Goal | None) -> Explanation:
-        found: list[Term] = []
-        self._try(lambda: found.append(self._origin(term, goal)))
-        return self._written(found, [partial(self._no_value, each) for each in found])
+    def decided(self, goal: Goal, only_first: bool = False) -> Explanation:
+        """The goal is met. If `only_first`, each conjunction is explained by its first part."""
+        self._try(lambda: self._follow(goal, only_first))
+        return self._written([cause.term for cause in self.causes], [partial(self._cause, x) for x in self.causes])
 
     def impossible(self, existential: Term) -> Explanation:
         return self._written([], [lambda: self._no_instance(existential)])
@@ -90,25 +84,25 @@ class Explainer:
         except Undecided:
             return False
 
-    def _follow(self, goal: Goal, choose: Callable[[Goal, bool, list[Goal]], list[Goal]]) -> None:
+    def _follow(self, goal: Goal, only_first: bool) -> None:
         """The goal is met. Collects the bindings on the way down, and the causes at the bottom."""
-        term = goal.term
+        term, true = goal.term, goal.value == goal.met
         if term.op is Op.BIND:
             self.bindings.append((term.data.name, term.data.value))
-        if parts := unfold(goal):
-            for part in choose(goal, *parts):
+        if term.op is Op.DEFINED and not true:
+            self.causes.append(Goal(claim(Op.DEFINED, self._origin(term.args[0])), False))
+        elif parts := unfold(goal):
+            for part in self._reasons(goal, *parts)[: 1 if only_first else None]:
                 if len(self.causes) < _MOST_CAUSES:
-                    self._follow(part, choose)
+                    self._follow(part, only_first)
         elif term.op in (Op.FORALL, Op.EXISTS) and not is_universal(goal) and (member := self.evaluator.instance(goal)):
-            self._follow(goal.about(term.data(member)), choose)
+            self._follow(goal.about(term.data(member)), only_first)
         elif term.op is not Op.CONSTANT:
             self.causes.append(goal)
 
-    def _to_cause(self, goal: Goal, needs_all: bool, parts: list[Goal]) -> list[Goal]:
+    def _reasons(self, goal: Goal, needs_all: bool, parts: list[Goal]) -> list[Goal]:
         if not needs_all:
-            return [
-                next((part for part in parts if self._met(part)), None) or next(filter(self.evaluator.meets, parts))
-            ]
+            return [next(filter(self._met, parts), None) or next(filter(self.evaluator.meets, parts))]
         # Of a failed implication, the premise held; the cause is the conclusion.
         return parts[-1:] if goal.term.op in (Op.IMPLIES, Op.REQUIRE) else parts
 
@@ -127,7 +121,7 @@ class Explainer:
             if true:
                 self._say(f"{_name(term.args[0])} has a value")
             else:
-                self._no_value(self._origin(term.args[0], None))
+                self._no_value(term.args[0])
         elif term.op is Op.CONVEX:
             self._convexity(term.args[0], true)
         else:
@@ -241,23 +235,18 @@ class Explainer:
             if part:
                 self._domains(part, name_them)
 
-    def _origin(self, term: Term, goal: Goal | None) -> Term:
-        """The innermost term with no value. `goal` leads there past the cases that `where defined` excuses."""
-        if goal and goal.term is not term:
-            self._follow(
-                goal, lambda goal, needs_all, parts: self._to_cause(goal, False, parts) if not needs_all else parts[-1:]
-            )
-            return self._origin(self.causes.pop().term, None)
+    def _origin(self, term: Term) -> Term:
+        """The innermost term with no value."""
         if term.op is Op.BIND:
             self.bindings.append((term.data.name, term.data.value))
         if term.op in (Op.FORALL, Op.EXISTS) and self.evaluator.meets(Goal(claim(Op.DEFINED, term.args[0]), True)):
             member = self.evaluator.instance(Goal(term, term.op is Op.FORALL, met=False))
-            return self._origin(term.data(member), None) if member else term
+            return self._origin(term.data(member)) if member else term
         args = term.args
         if term.op is Op.IF and (chosen := self.evaluator.value(args[0])) is not None:
             args = (args[1 if chosen else 2],)
         inner = next((arg for arg in args if self.evaluator.value(arg) is None), None)
-        return self._origin(inner, None) if inner else term
+        return self._origin(inner) if inner else term
 
     def _no_value(self, term: Term) -> None:
         place = f" ({term.span.place})" if term.span else ""

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 
 from verifier.core.errors import Span
-from verifier.core.terms import TRUE, Kind, Op, Term, claim
+from verifier.core.terms import FALSE, TRUE, WHOLE_DOMAINS, Kind, Op, Term, claim
 
+_ATOMS = (Op.COMPARE, Op.EQUAL, Op.SUBSET, Op.MEMBER, Op.EMPTY, Op.CONVEX)
 _CHAINS = (Op.BIND, Op.REQUIRE)  # wrappers whose first argument is the claim
 
 
@@ -32,6 +33,44 @@ def premises(term: Term, where_defined: bool) -> Term:
     return Term(Op.DEFINED, Kind.CLAIM, [term], span=term.span) if where_defined else TRUE
 
 
+def undefined(term: Term, never: bool | None = None) -> Term:
+    """True just if the claim has no value, given that it does not have the value `never`.
+
+    Each conjunction starts with the part that lacks a value, so this folds away where every term has one.
+    """
+    args = term.args
+    if term.op in (Op.HOLDS, Op.STATEMENT, Op.DEFINED):
+        return FALSE
+    if term.op in _ATOMS:
+        return claim(Op.OR, *map(_lacks_value, args))
+    if term.op is Op.BIND:
+        return _inside(term, Op.BIND, lambda part: undefined(part, never), "")
+    if term.op is Op.NOT:
+        return undefined(args[0], None if never is None else not never)
+    if term.op is Op.IFF:
+        return claim(Op.OR, *map(undefined, args))
+    if term.op is Op.IMPLIES:
+        gap = claim(Op.AND, undefined(args[0]), claim(Op.NOT, claim(Op.HOLDS, args[1])))
+        premise = claim(Op.HOLDS, args[0])
+        return claim(Op.OR, claim(Op.AND, undefined(args[1], False if never is False else None), premise), gap)
+    if term.op not in (Op.AND, Op.EACH, Op.FORALL, Op.OR, Op.EXISTS):
+        return _lacks_value(term)
+    decisive = term.op in (Op.OR, Op.EXISTS)  # the value with which one part settles the whole
+    inner = never if never is decisive else None
+    if term.op in (Op.FORALL, Op.EXISTS):
+        instance = _inside(term, Op.EXISTS, lambda part: undefined(part, inner), f"undefined {inner}")
+        gap = instance if args[0].op in WHOLE_DOMAINS else claim(Op.OR, _lacks_value(args[0]), instance)
+    else:
+        gap = claim(Op.OR, *(undefined(part, inner) for part in args))
+    if never is decisive:
+        return gap
+    return claim(Op.AND, gap, claim(Op.NOT, claim(Op.HOLDS, term if decisive else claim(Op.NOT, term))))
+
+
+def _lacks_value(term: Term) -> Term:
+    return claim(Op.NOT, claim(Op.DEFINED, term))
+
+
 def lacks_instance(term: Term) -> Term | None:
     """For `where defined`: true if an `exists` that the claim asserts has a false instance and no true one.
 
@@ -39,14 +78,14 @@ def lacks_instance(term: Term) -> Term | None:
     """
     if term.op is Op.EXISTS:
         fails = _inside(term, Op.EXISTS, lambda part: claim(Op.NOT, part), "negated")
-        return claim(Op.AND, claim(Op.HOLDS, fails), claim(Op.NOT, claim(Op.HOLDS, term)))
+        return claim(Op.AND, undefined(term), claim(Op.HOLDS, fails))
     if term.op is Op.FORALL or term.op in _CHAINS:
-        return _inside(term, Op.EXISTS, lambda part: lacks_instance(part) or claim(Op.OR), "lacks an instance")
+        return _inside(term, Op.EXISTS, lambda part: lacks_instance(part) or FALSE, "lacks an instance")
     if term.op in (Op.AND, Op.EACH):
         found = [each for each in map(lacks_instance, term.args) if each]
         return claim(Op.OR, *found) if found else None
     if term.op is Op.IMPLIES and (conclusion := lacks_instance(term.args[1])):
-        return claim(Op.AND, term.args[0], conclusion)
+        return claim(Op.AND, conclusion, term.args[0])
     return None
 
 

@@ -141,7 +141,10 @@ def _discover_cuts(scenario: Scenario, scale: Scale, clock: Clock) -> None:
             stage.ctx.span, grounder = each.span, stage.grounder
             # An error may come of a stand-in event. A real one comes up again once the worlds are known.
             with suppress(InputError, Undecided, OutOfTime):
-                probe(grounder.statement(each.body) if isinstance(each, syntax.Show) else grounder.named(each), set())
+                probe(
+                    grounder.statement(each.body) if isinstance(each, syntax.Show) else grounder.named(each),
+                    stage.probed,
+                )
         if not scale.missing:
             return
         scenario.cuts |= scale.missing

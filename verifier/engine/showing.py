@@ -34,7 +34,7 @@ def show(statement: syntax.Show, heading: Heading, stage_at: Callable[[Size], St
     evidence = Evidence.SOLVER if stage.evaluator.words > words else Evidence.CERTIFICATE
     shown = Shown(heading, written.text, written.data, evidence=evidence)
     if written.data is None and isinstance(value, Term):
-        return replace(shown, explanation=Explainer(stage).undefined(value, None))
+        return replace(shown, explanation=Explainer(stage).decided(Goal(claim(Op.DEFINED, value), False)))
     return shown
 
 
@@ -47,7 +47,7 @@ def _grounded(statement: syntax.Show, heading: Heading, stage_at: Callable[[Size
         stage = stage_at(first._replace(worlds=worlds))
         try:
             value = stage.persevere(lambda: stage.grounder.statement(statement.body))  # noqa: B023
-            probe(value, set())
+            probe(value, stage.probed)
             value = placed(stage.ctx, value, stage.ctx.base) if isinstance(value, Loose) else value
         except InputError as error:
             fault = fault or error

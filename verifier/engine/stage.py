@@ -27,6 +27,8 @@ class Stage:
         self.evaluator = Evaluator(partial(simplex.maximize, clock=clock), clock)
         self.ctx = Context(worlds, size, self.evaluator, tables, clock)
         self.grounder = Grounder(self.ctx)
+        self.probed: set[int] = set()
+        self.anonymous = type(worlds) is Worlds and not worlds.names
         self.begin()
 
     def begin(self) -> None:

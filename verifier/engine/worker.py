@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import queue
@@ -87,6 +88,7 @@ def main() -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     sys.setrecursionlimit(limits.PYTHON_FRAMES)
+    gc.set_threshold(200_000, 30, 30)  # terms and formulas are many and long-lived, so frequent collection is wasted
     sys.set_int_max_str_digits(0)
     threading.stack_size(limits.STACK_BYTES)
     requests: queue.SimpleQueue[Load | Run] = queue.SimpleQueue()

@@ -53,6 +53,8 @@ class Context:
         # NOTE(symmetry): this stays true until a step names a world, or depends on the order of the worlds. While it
         # is true, renaming the worlds in the values of its variables changes the truth of no claim grounded so far.
         self.symmetric = True
+        # Likewise, true until a step depends on how many worlds there are, or on the value of a closed term.
+        self.sizeless = True
 
     @property
     def base(self) -> Term:
@@ -89,9 +91,11 @@ class Context:
     def force(self, term: Term) -> Any:
         """The value of a term that the shape of the claim depends on."""
         if is_constant(term):
+            self.sizeless &= term.kind is Kind.NUMBER
             return term.data
         if term.open:
             raise NotConstant(f"the shape of the claim depends on {term.kind.value} that is a variable")
+        self.sizeless = False
         value = self.oracle.value(term)
         if value is None:
             raise ValueFault(Code.VALUE, f"{term.kind.value} is needed here, but it has no value", "guard it with `if`")

@@ -27,7 +27,7 @@ from verifier.ground.values import Empty, Family, Given, Items, Loose, Value, ki
 
 
 def gamble(ctx: Context, *entries: Value) -> Value:
-    numbers = [as_number(ctx, entry) for entry in entries]
+    numbers, ctx.symmetric = [as_number(ctx, entry) for entry in entries], False
     return vector(ctx, numbers, ctx.base) if len(numbers) == ctx.worlds.count else Loose(numbers, Kind.GAMBLE, ctx.span)
 
 
@@ -142,6 +142,7 @@ def extension(ctx: Context, subject: Value, algebra: Value) -> Term:
 
 
 def constant_algebra(ctx: Context, algebra: Algebra) -> Term:
+    ctx.sizeless = False
     return ctx.base if len(algebra) == ctx.worlds.count else ctx.term(Op.CONSTANT, Kind.ALGEBRA, data=algebra)
 
 

@@ -68,6 +68,7 @@ def _labelled(panel: Items, label: str) -> Value:
 
 
 def length(ctx: Context, value: Value) -> Term:
+    ctx.sizeless &= isinstance(value, Items)
     if isinstance(value, Loose):
         value = placed(ctx, value, ctx.base)
     if isinstance(value, Term):

@@ -7,12 +7,15 @@ from verifier.core.terms import Body, Kind, Op, Term
 from verifier.ground.values import Assessment, Choice, Family, Items, Value
 
 
-def probe(value: Value, seen: set[int]) -> None:
-    """Ground every body once, on a variable, so that no error hides behind an empty domain or a false premise."""
-    pending = [value]
+def probe(value: Value, sound: set[int]) -> None:
+    """Ground every body once, on a variable, so that no error hides behind an empty domain or a false premise.
+
+    `sound` holds the keys of values that are known to have no such error, and gains those found here.
+    """
+    pending, seen = [value], set()
     while pending:
         value = pending.pop()
-        if value.key in seen:
+        if value.key in seen or value.key in sound:
             continue
         seen.add(value.key)
         if isinstance(value, Term):
@@ -27,6 +30,7 @@ def probe(value: Value, seen: set[int]) -> None:
             pending += [source for source, _ in value.parts]
         elif isinstance(value, Choice):
             pending += value.otherwise, value.then, value.condition
+    sound |= seen
 
 
 def sample(binder: Term) -> Term | None:

@@ -31,7 +31,7 @@ from verifier.kernel.regions import Region
 T = TypeVar("T")
 _RELATIONS = {"<": operator.lt, "<=": operator.le, "=": operator.eq, ">=": operator.ge, ">": operator.gt}
 _GLANCE = 40  # members tried of a domain that is too large to go through
-_SECOND_OPINION = 400  # steps spent on proving again what the advisor said
+_SECOND_OPINION = 150  # steps spent on proving again what the advisor said
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,8 @@ class Evaluator:
             whole = all_of([domain.cone(x, UNIT, self.geometry), tree])
         except Undecided as stop:
             return r.Opaque(domain.dimension, domain, passes, str(stop))
-        return r.Polyhedra([min(each) for each in x], whole, credal=isinstance(domain, r.Simplex))
+        described = r.Polyhedra([min(each) for each in x], whole, credal=isinstance(domain, r.Simplex))
+        return self.geometry.simplified(described)
 
     def meets(self, goal: Goal) -> bool:
         if goal.term.op is Op.CONSTANT:
@@ -270,7 +271,8 @@ class Evaluator:
         count, members = _enumeration(domain, region)
         complete = self.budget.limit is None or count <= self.budget.limit - self.budget.steps
         tried = (domain.member(Op.CONSTANT, data) for data in (members if complete else islice(members, _GLANCE)))
-        found = self._first(tried, partial(self._passes, goal))
+        search = partial(self._first, tried, partial(self._passes, goal))
+        found = search() if complete else self.budget.within(self.allowance // 5, search)
         if not found and not complete:
             raise Undecided("there are too many cases to go through one by one")
         return found[0] if found else None

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import itertools
+import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from verifier.core.errors import Undecided
-from verifier.core.linear import CONSTANT, Linear, Optimal, Point, Row
+from verifier.core.linear import CONSTANT, Infeasible, Linear, Point, Row, Unbounded
 from verifier.core.numbers import ONE, ZERO, Real, total
 from verifier.core.terms import describe
 from verifier.kernel import intervals
@@ -71,6 +72,12 @@ class Geometry:
 
     def points(self, dimension: int, points: Iterable[Vector]) -> Region:
         return self.make(r.Points, dimension, tuple(distinct(points)))
+
+    def simplified(self, region: r.Polyhedra) -> Region:
+        """As a point, if its equations evidently leave no other."""
+        if not region.convex or not _pinned(split(region.tree)[0]).issuperset(region.variables):
+            return region
+        return self.points(region.dimension, filter(None, [self.some(region)]))
 
     def fresh(self, count: int) -> list[Linear]:
         return [{next(self._variables): ONE} for _ in range(count)]
@@ -183,6 +190,9 @@ class Geometry:
                 return through(lambda form: scaled(region.factor, form))
             case r.Marginal():
                 return through(lambda form: {k: weight for cell, weight in form.items() for k in region.groups[cell]})
+            case r.Extended(inner=r.Points(points=[masses])) if bottom is None and total(masses) == 1:
+                ends = [[end(top.get(world, ZERO) for world in group) for group in region.groups] for end in (min, max)]
+                return [Interval(*(total(map(operator.mul, masses, payoffs)) for payoffs in ends))]
             case r.Updated():
                 weights = region.likelihood
                 whole: Linear = dict.fromkeys(range(region.dimension), ONE) if bottom is None else bottom
@@ -198,24 +208,31 @@ class Geometry:
 
     def _range(self, tree: Tree, form: Linear) -> Intervals:
         """Adds the interval of one cell after another, until no value is left out."""
+        rows, choices = split(tree)
+        if not choices and all(each.relation != ">" for each in rows):
+            return self._interval(rows, form)
         found: Intervals = []
         while (point := self.programs.satisfy(all_of([tree, negation(intervals.constraint(found, form))]))) is not None:
-            rows = list(rows_of(tree, point))
-            (low, low_closed), (high, high_closed) = self._top(rows, scaled(-ONE, form)), self._top(rows, form)
-            found = intervals.merged([*found, Interval(None if low is None else -low, high, low_closed, high_closed)])
-            if not split(tree)[1]:
+            found = intervals.merged([*found, *self._interval(list(rows_of(tree, point)), form)])
+            if not choices:
                 break
         return found
 
-    def _top(self, rows: list[Row], form: Linear) -> tuple[Real | None, bool]:
-        """The supremum on solvable rows, and whether it is reached."""
-        answer = self.programs.maximize(rows, form)
-        if not isinstance(answer, Optimal):
-            return None, False
-        value = at(form, answer.point)
-        if all(holds(each, answer.point) for each in rows if each.relation == ">"):
-            return value, True
-        return value, self.programs.satisfy(all_of([*rows, row(minus(form, scaled(value, UNIT)), "=")])) is not None
+    def _interval(self, rows: list[Row], form: Linear) -> Intervals:
+        """The values on rows which, if any is strict, have a solution."""
+        ends: list[tuple[Real | None, bool]] = []
+        for direction in (-ONE, ONE):
+            answer = self.programs.maximize(rows, scaled(direction, form))
+            if isinstance(answer, Infeasible):
+                return []
+            if isinstance(answer, Unbounded):
+                ends.append((None, False))
+                continue
+            value = at(form, answer.point)
+            reached = all(holds(each, answer.point) for each in rows if each.relation == ">")
+            level = row(minus(form, scaled(value, UNIT)), "=")
+            ends.append((value, reached or self.programs.satisfy(all_of([*rows, level])) is not None))
+        return [Interval(ends[0][0], ends[1][0], ends[0][1], ends[1][1])]
 
     def members(self, region: Region) -> Sequence[Vector] | None:
         """None if there are infinitely many."""
@@ -269,8 +286,8 @@ class Geometry:
 def _pinned(rows: Sequence[Row]) -> set[int]:
     """Variables that the equations evidently fix."""
     pinned = {CONSTANT}
-    for each in sorted(rows, key=lambda each: len(each.form)):
-        if each.relation == "=" and len(each.form.keys() - pinned) == 1:
+    for each in sorted((each for each in rows if each.relation == "="), key=lambda each: len(each.form)):
+        if len(each.form.keys() - pinned) == 1:
             pinned.update(each.form)
     return pinned
 

@@ -99,6 +99,7 @@ class Linearizer:
             if len(members) > _MOST_EVENTS:
                 raise Undecided("there are too many events to unroll")
             events = (domain.member(Op.CONSTANT, event) for event in members.events())
+            self.geometry.programs.budget.spend(2 ** len(members))
             return (all_of if universal else any_of)(self.tree(goal.about(body(each)), hiding) for each in events)
         first = min(self.geometry.fresh(1)[0])
         x = self.geometry.fresh(members.dimension)

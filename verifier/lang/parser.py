@@ -138,7 +138,7 @@ class _Tree(Transformer[Token, Any]):
             if name in ranges:
                 raise InputError(Code.SCOPE, f"the scope gives {name} twice", "write one range, as `2..4`", span)
             ranges[name] = bounds
-        return Scope(**ranges)
+        return Scope(ranges.get("worlds"), ranges.get("agents"), ranges.get("vertices"))
 
     def bound(self, parts: Parts) -> tuple[str, tuple[int, int], Span]:
         name, span = _PLURAL.get(parts[-1], str(parts[-1])), self.span(parts)

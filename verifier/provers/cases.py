@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from verifier.core.algebra import Algebra, Event
-from verifier.core.terms import Op, Term, claim
+from verifier.core.terms import WHOLE_DOMAINS, Op, Term, claim
 from verifier.kernel.logic import Goal, is_universal, unfold
 
-_MOST_SPLITS = 4
+_MOST_SPLITS = 3
 Classes = tuple[tuple[int, ...], ...]  # groups of worlds that nothing in the case tells apart
 
 
@@ -39,17 +39,23 @@ def cases(
             queue += reversed(parts[1])
             continue
         if parts and case.splits < _MOST_SPLITS and _asks_for_an_instance(goal):
-            so_far = replace(case, goals=tuple(goals), splits=case.splits + 1)
+            # A split multiplies the cases only if other goals are still to be split.
+            so_far = replace(case, goals=tuple(goals), splits=case.splits + any(map(_asks_for_an_instance, queue)))
             for part in order(parts[1]):
                 yield from cases([part, *reversed(queue)], so_far, members, order)
             return
         if _is_existential(goal) and (options := members(goal.term.args[0], case)) is not None:
             domain, body = goal.term.args[0], goal.term.data
             defined = Goal(claim(Op.DEFINED, domain), True)
-            if not goal.met and domain.op not in (Op.CONSTANT, Op.VARIABLE, Op.UNIVERSE, Op.ORTHANT, Op.PARTITIONS):
+            if not goal.met and domain.op not in WHOLE_DOMAINS:
                 yield from cases(queue[::-1], replace(case, goals=(*goals, defined.opposite())), members, order)
             for member, classes in options:
-                chosen = Case((*goals, defined), (*case.choices, (body.site, member)), classes, case.splits)
+                chosen = Case(
+                    tuple(goals) if domain.op in WHOLE_DOMAINS else (*goals, defined),
+                    (*case.choices, (body.site, member)),
+                    classes,
+                    case.splits,
+                )
                 yield from cases([goal.about(body(member)), *reversed(queue)], chosen, members, order)
             return
         goals.append(goal)

@@ -25,8 +25,15 @@ def guess(goal: Goal, evaluator: Evaluator, attempt: Attempt) -> Finding | None:
     random, allowed = attempt.random, evaluator.budget.steps + 1_500 * 3 ** min(attempt.effort, 5)
 
     def once(reach: int) -> Finding | None:
-        def members(domain: Term, _: Case) -> Iterator[tuple[Term, None]]:
-            yield domain.member(Op.CONSTANT, _member(domain, evaluator, random, reach)), None
+        drawn: dict[int, list[Any]] = {}
+
+        def members(domain: Term, _case: Case) -> Iterator[tuple[Term, None]]:
+            """Premises often ask for equal values, so a draw may repeat one. Events are cheap, so several are tried."""
+            earlier = drawn.setdefault(domain.key, [])
+            for _ in range(3 if domain.kind is Kind.ALGEBRA else 1):
+                repeat = earlier and random.random() < 0.3
+                earlier.append(random.choice(earlier) if repeat else _member(domain, evaluator, random, reach))
+                yield domain.member(Op.CONSTANT, earlier[-1]), None
 
         for case in cases([goal], Case(), members, lambda parts: [random.choice(parts)]):
             if case.choices and all(map(evaluator.meets, case.goals)):

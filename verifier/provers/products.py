@@ -27,7 +27,7 @@ def prove(formula: Formula, attempt: Attempt) -> Outcome:
         attempt.clock.tick()
         added = relaxation.multiply(novelty=(0.0, 0.5, 0.75, 1.0)[depth], most=300 * 3**attempt.effort)
         added = (depth > 0 and relaxation.pair(most=100 * 3**attempt.effort)) or added
-        if (added or not depth) and isinstance(smt.solve(relaxation.formula(), attempt.seconds(0.3)), Impossible):
+        if (added or not depth) and smt.refute(relaxation.formula(), attempt.seconds(0.3)):
             return Impossible()
     return None
 

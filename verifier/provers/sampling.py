@@ -43,9 +43,9 @@ def _draw(block: Block, attempt: Attempt, reach: int, earlier: Sequence[Sequence
 def sample(formula: Formula, attempt: Attempt, tries: int | None = None) -> Outcome:
     if formula.linear:
         return None
-    for count in range(tries or 2 * 3 ** min(attempt.effort, 5)):
+    for count in range(tries or (1 if formula.quantified else 8) * 3 ** min(attempt.effort, 5)):
         attempt.clock.tick()
-        if found := _once(formula, attempt, reach=2 + attempt.random.randint(0, 3 * attempt.effort + count // 4)):
+        if found := _once(formula, attempt, reach=2 + attempt.random.randint(0, 3 * attempt.effort + count // 8)):
             return found
     return None
 

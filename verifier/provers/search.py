@@ -173,6 +173,9 @@ class _Plan:
                 return None
             if outcome is None:
                 self.open.append(each)
+                if not each.formula.linear and each.formula.quantified and len(self.open) >= 2**attempt.effort:
+                    self.open += queue  # such cases are slow to fail, so guessing gets its turn first
+                    return None
         return Impossible() if self.complete and self.rest is None and not self.open else None
 
     def _with_new(self, waiting: Iterator[_Open], seen: set[Formula], attempt: Attempt) -> Iterator[_Open]:
@@ -198,8 +201,8 @@ class _Plan:
 
     def _settle(self, each: _Open, attempt: Attempt) -> Outcome:
         provers = [(name, prover) for name, least, prover in PROVERS if attempt.effort >= least]
-        if each.formula.quantified or not each.formula.linear:
-            provers.insert(3, ("abstraction of sets", lambda _, attempt: self._with_opaque_sets(each, attempt)))
+        if self.encoder.met_polytope and (each.formula.quantified or not each.formula.linear):
+            provers.insert(1, ("abstraction of sets", lambda _, attempt: self._with_opaque_sets(each, attempt)))
         for name, prover in provers:
             try:
                 outcome = prover(each.formula, attempt)
@@ -214,11 +217,7 @@ class _Plan:
         return None
 
     def _with_opaque_sets(self, each: _Open, attempt: Attempt) -> Outcome:
-        weaker = self.formula(each.case, self.opaque)
-        if weaker.free >= each.formula.free.intersection(x for x in each.formula.free if x.outermost):
-            return None  # no set was hidden
-        outcome = smt.solve(weaker, attempt.seconds(0.1))
-        return outcome if isinstance(outcome, Impossible) else None
+        return smt.refute(self.formula(each.case, self.opaque), attempt.seconds(0.15))
 
     def _finding(self, each: _Open, model: Model, attempt: Attempt) -> Finding | None:
         """None if the goal's own quantifier got no value."""

@@ -23,15 +23,7 @@ def solve(
     import z3
 
     script = Script(formula)
-    solver = (
-        z3.SimpleSolver() if engine == "smt" else z3.Solver() if engine == "default" else z3.Tactic(engine).solver()
-    )
-    solver.set("timeout", max(1, min(int(1000 * seconds), 2**31)))
-    solver.from_string(script.text + (extra(script.names) if extra else ""))
-    try:
-        answer = solver.check()
-    except z3.Z3Exception:
-        return None  # a tactic that does not apply, or ran out of memory
+    solver, answer = _check(script.text + (extra(script.names) if extra else ""), seconds, engine)
     if answer != z3.sat:
         return Impossible() if answer == z3.unsat else None
     model = solver.model()
@@ -39,6 +31,27 @@ def solve(
     values = {symbol: _real(found[name]) if name in found else numbers.ZERO for symbol, name in script.names.items()}
     exact = {symbol: value for symbol, value in values.items() if value is not None}
     return Satisfied(exact) if len(exact) == len(values) else None
+
+
+def refute(formula: Formula, seconds: float) -> Impossible | None:
+    """For a weakened formula, whose solutions mean nothing."""
+    import z3
+
+    return Impossible() if formula is FALSE or _check(Script(formula).text, seconds, "smt")[1] == z3.unsat else None
+
+
+def _check(text: str, seconds: float, engine: str) -> tuple[Any, Any]:
+    import z3
+
+    solver = (
+        z3.SimpleSolver() if engine == "smt" else z3.Solver() if engine == "default" else z3.Tactic(engine).solver()
+    )
+    solver.set("timeout", max(1, int(min(1000 * seconds, 2**31))))
+    solver.from_string(text)
+    try:
+        return solver, solver.check()
+    except z3.Z3Exception:
+        return solver, z3.unknown  # a tactic that does not apply, or ran out of memory
 
 
 def _real(value: Any) -> numbers.Real | None:
