@@ -440,7 +440,9 @@ def _divergence(gap: Quotient, x: Quotient, y: Quotient) -> Quotient:
         return both(implies(defined, both(value, facts)), either(defined, atom(d, "=")))
 
     defined = both(gap.defined, x.defined, y.defined)
-    return Quotient((functions.the(meets),), ONE, defined)
+    return Quotient(
+        (functions.the(meets, nonnegative=True, nonzero=both(defined, negation(q.compare(x, "=", y)))),), ONE, defined
+    )
 
 
 def _line(intervals: Sequence[Any]) -> Shape:

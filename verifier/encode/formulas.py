@@ -19,7 +19,7 @@ def shared(key: Hashable, make: Callable[[], T]) -> T:
     """One object for one key. Forgetting the table loses only sharing."""
     found: T | None = _shared.get(key)
     if found is None:
-        if len(_shared) > 400_000:
+        if len(_shared) > 1_500_000:
             _shared.clear()
         found = _shared[key] = make()
     return found
@@ -95,12 +95,12 @@ def _positive(poly: Poly) -> Formula:
     """For an evidently non-negative polynomial. It is positive just where some monomial has no factor 0."""
     if () in poly.terms:
         return TRUE
-    plain = all(len(monomial) == 1 and monomial[0].op != "root" for monomial in poly.terms)
+    plain = all(len(monomial) == 1 and not monomial[0].nonzero for monomial in poly.terms)
     if plain and (len(poly.terms) == 1 or not any(each.binary for each in poly.symbols)):
         return raw_atom(Poly(dict.fromkeys(poly.terms, 1)), ">")
 
     def nonzero(symbol: Symbol) -> Formula:
-        return atom(symbol.args[0] if symbol.op == "root" else of(symbol), "!=")
+        return symbol.nonzero or atom(of(symbol), "!=")
 
     return disjunction(conjunction(map(nonzero, monomial)) for monomial in poly.terms)
 

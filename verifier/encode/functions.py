@@ -92,7 +92,17 @@ def _root_symbol(radicand: Poly, index: int) -> Poly:
         return radicand
     value = None if radicand.free else f.evaluate(radicand)
     known = None if value is None else numbers.power(value, fmpq(1, index))
-    return _function("root", (radicand, index), nonnegative=True, linear=False, value=known)
+    return _function(
+        "root", (radicand, index), nonnegative=True, linear=False, value=known, nonzero=atom(radicand, "!=")
+    )
+
+
+def power(poly: Poly, exponent: int) -> Poly:
+    """An even power of a sum is left whole, so that a sum of such powers is evidently 0 just where each is."""
+    if exponent % 2 or not exponent or len(poly.terms) < 2 or poly.nonnegative or not poly.free:
+        return poly**exponent
+    base = poly if poly.terms[max(poly.terms)] > 0 else -poly
+    return _function("power", (base, exponent), nonnegative=True, linear=False, nonzero=atom(base, "!="))
 
 
 def logarithm(poly: Poly) -> Poly:
@@ -153,6 +163,8 @@ def definition(symbol: Symbol, name: Poly) -> Formula:
         case "root":
             signs = f.iff(raw_atom(name, ">"), atom(args[0], "!="))
             return f.both(raw_atom(name, ">="), atom(name ** args[1] - args[0], "="), signs)
+        case "power":
+            return f.both(atom(name - args[0] ** args[1], "="), f.iff(atom(name, "="), atom(args[0], "=")))
         case "the":
             return Substitution({args[1]: name}).formula(args[0])
     return TRUE
@@ -180,6 +192,8 @@ class Substitution:
                 return extremum(symbol.op, [self.poly(each) for each in args])
             case "root":
                 return root(self.poly(args[0]), args[1])
+            case "power":
+                return power(self.poly(args[0]), args[1])
             case "log":
                 return logarithm(self.poly(args[0]))
         inner = self.formula(args[0])

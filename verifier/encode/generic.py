@@ -202,7 +202,7 @@ class GenericEncoder(Encoder):
         lifted = term.frame is not None and term.frame.open
         if op is Op.UNIVERSE and term.kind is Kind.CREDAL and not lifted:
             return Members(Meet(frozenset()))  # type: ignore[arg-type]
-        if op is not Op.VALUES and not self._on_worlds(term) or op in (Op.IF, Op.BUILDER, Op.EXTENSION, Op.AGENT):
+        if (op is not Op.VALUES and not self._on_worlds(term)) or op in (Op.IF, Op.BUILDER, Op.EXTENSION, Op.AGENT):
             raise Undecided(_SIZED)
         values = [self.value(arg) for arg in term.args]
         args: list[Any] = [x.shape if isinstance(x, Members) else x._replace(defined=TRUE) for x in values]

@@ -31,6 +31,7 @@ class Symbol(int):
     outermost = False  # whether it is free in the whole query
     value: Real | None = None  # of a constant that is not rational
     free: frozenset[Symbol]  # the variables that it depends on
+    nonzero: Any = None  # a simpler formula for "is not 0", if there is one
     degree = 1  # what it adds to the degree of a monomial
     linear, quantified, exact = True, False, True  # of its definition
 

@@ -129,7 +129,7 @@ def power(base: Quotient, exponent: Quotient) -> Quotient:
         else:
             defined = both(defined, *(atom(top, ">=") for top in tops))
         tops, bottom = tuple(roots), functions.root(bottom, index)
-    result = quotient((top**whole for top in tops), bottom**whole, defined)
+    result = quotient((functions.power(top, whole) for top in tops), bottom**whole, defined)
     return divide(Quotient((ONE,)), result) if value < 0 else result
 
 

@@ -111,6 +111,9 @@ def _subset(inner: Shape, outer: Shape) -> Formula:
         return conjunction(subset(each, outer) for each in inner.operands)
     if outer.op == "intersection":
         return conjunction(subset(inner, each) for each in outer.operands)
+    if all(each.op == "hull" and isinstance(each.inner.data, shapes.Ends) for each in (inner, outer)):
+        (low, high), (floor, ceiling) = inner.inner.data, outer.inner.data
+        return both(q.compare(floor, "<=", low), q.compare(high, "<=", ceiling))
     needs_convex, needs_conic = inner.op in ("hull", "posi"), inner.op in ("posi", "rays")
     if (needs_convex or needs_conic) and (outer.convex or not needs_convex) and (outer.conic or not needs_conic):
         return subset(inner.inner, outer)

@@ -81,6 +81,8 @@ def shape(op: str, dimension: int, operands: Sequence[Shape] = (), data: Any = N
 
 def points(dimension: int, members: Iterable[Quotient]) -> Shape:
     kept = tuple(dict.fromkeys(each for each in members if each.defined is not FALSE))
+    if isinstance(members, Ends) and len(kept) == 2:
+        return shape("points", dimension, (), members, ("span", members))
     return shape("points", dimension, (), kept, frozenset(kept))
 
 
@@ -142,6 +144,8 @@ def pieces(region: Shape, loosely: bool = False) -> Sequence[Piece] | None:
     op, data = region.op, region.data
     if op == "points":
         return [[point] for point in data]
+    if op == "hull" and isinstance(region.inner.data, Ends):
+        return [region.inner.data]
     if op == "given":
         return data.pieces(loosely)  # type: ignore[no-any-return]
     if op == "simplex" and region.dimension <= 64:
@@ -185,21 +189,21 @@ def _sums(operands: Sequence[Sequence[Piece]]) -> list[Piece] | None:
 
 def _plus(left: Piece, right: Piece) -> Piece:
     if all(len(x.tops) == 1 and x.defined is TRUE and x.bottom == ONE for x in (*left, *right)) and left and right:
-        return _Span(q.add([_ends(left)[k], _ends(right)[k]]) for k in (0, 1))
+        return Ends(q.add([_ends(left)[k], _ends(right)[k]]) for k in (0, 1))
     return list(dict.fromkeys(q.add([a, b]) for a in left for b in right))
 
 
-class _Span(tuple[Quotient, ...]):
-    """A piece of two numbers, the least and the greatest."""
+class Ends(tuple[Quotient, ...]):
+    """A piece of two numbers that always have a value: the least and the greatest."""
 
 
 def _ends(piece: Piece) -> Piece:
-    return piece if isinstance(piece, _Span) else _Span(q.extremum(op, piece) for op in ("min", "max"))
+    return piece if isinstance(piece, Ends) else Ends(q.extremum(op, piece) for op in ("min", "max"))
 
 
 def bound(op: str, parts: Sequence[Piece]) -> Quotient:
     """The least ("min") or greatest number in some pieces."""
-    return q.best(op, [x for piece in parts for x in ([piece[op == "max"]] if isinstance(piece, _Span) else piece)])
+    return q.best(op, [x for piece in parts for x in ([piece[op == "max"]] if isinstance(piece, Ends) else piece)])
 
 
 def _cells(point: Quotient, groups: Groups, worlds: int) -> list[tuple[Any, Sequence[int]]]:
@@ -241,12 +245,12 @@ def values(
             return parts and _sums(parts)
         flat = [piece for each in parts for piece in each]
         if op == "scaled":
-            keep = _Span if region.data.top.nonnegative else list
+            keep = Ends if region.data.top.nonnegative else list
             return [
-                (keep if isinstance(piece, _Span) else list)(q.times(x, region.data) for x in piece) for piece in flat
+                (keep if isinstance(piece, Ends) else list)(q.times(x, region.data) for x in piece) for piece in flat
             ]
-        if op == "hull" and flat and all(isinstance(piece, _Span) for piece in flat):
-            return [_Span(bound(end, flat) for end in ("min", "max"))]
+        if op == "hull" and flat and all(isinstance(piece, Ends) for piece in flat):
+            return [Ends(bound(end, flat) for end in ("min", "max"))]
         return flat if op == "union" else [[x for piece in flat for x in piece]]
     found = pieces(region, loosely)
     if found is None or given is None:
@@ -269,7 +273,7 @@ def _cell_by_cell(piece: Piece, region: Shape, gamble: Quotient) -> Piece:
         return q.quotient([top], point.bottom * gamble.bottom, point.defined)
 
     found = [end(op, point) for point in piece for op in ("min", "max")]
-    return _Span(found) if len(piece) == 1 and piece[0].defined is TRUE else found
+    return Ends(found) if len(piece) == 1 and piece[0].defined is TRUE else found
 
 
 def tested(domain: Shape, test: Callable[[Quotient], Formula], key: Hashable) -> Shape:

@@ -103,8 +103,9 @@ class Script:
 
     def _term(self, monomial: Monomial, weight: Rational) -> str:
         factors = [self._symbol(each) for each in monomial if not each.binary]
-        text = _joined("*", factors if weight == 1 and factors else [numeral(weight), *factors], "")
-        return f"(ite {self._switch(monomial)} {text} 0.0)" if len(factors) < len(monomial) else text
+        if len(factors) < len(monomial):  # the weight stays outside, so that all uses of the monomial share one term
+            factors = [f"(ite {self._switch(monomial)} {_joined('*', factors, '1.0')} 0.0)"]
+        return _joined("*", factors if weight == 1 and factors else [numeral(weight), *factors], "")
 
     def _switch(self, monomial: Monomial) -> str:
         return _joined("and", [self._symbol(each) for each in monomial if each.binary], "true")

@@ -34,7 +34,7 @@ class Stage:
     def begin(self) -> None:
         """Start on a statement. Values already found are kept; searches, which may have been cut short, are not."""
         self.advisor = Advisor(self.evaluator, self.worlds.count, self.clock, lambda: self.ctx.symmetric)
-        self.evaluator.advisor = self.advisor
+        self.evaluator.advisor, self.evaluator.second_opinions = self.advisor, 3
         self.set_effort(0)
 
     def set_effort(self, effort: int) -> None:

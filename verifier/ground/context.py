@@ -83,6 +83,9 @@ class Context:
         self.symmetric = False
         return self.term(Op.WORLD, Kind.EVENT, data=frozenset((index,)), frame=self.base)
 
+    def depend_on_order(self) -> None:
+        self.symmetric = False
+
     def needing(self, result: Term, *operands: Value) -> Term:
         """The result of an operation that ignores its operands, but has no value unless they have."""
         terms = [each for each in operands if isinstance(each, Term) and not is_constant(each)]

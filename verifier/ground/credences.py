@@ -23,7 +23,7 @@ from verifier.ground.kinds import (
     single,
     vector,
 )
-from verifier.ground.values import Empty, Family, Given, Items, Loose, Value, kind_of
+from verifier.ground.values import Cells, Empty, Family, Given, Items, Loose, Value, kind_of
 
 
 def gamble(ctx: Context, *entries: Value) -> Value:
@@ -183,8 +183,7 @@ def meet_of(ctx: Context, values: Value) -> Term:
 
 
 def cells(ctx: Context, algebra: Value) -> Items:
-    ctx.symmetric = False
-    return Items(map(ctx.event, ctx.force(as_algebra(algebra)).cells))
+    return Cells(map(ctx.event, ctx.force(as_algebra(algebra)).cells), ctx.depend_on_order)
 
 
 def space(ctx: Context, value: Value) -> Term:

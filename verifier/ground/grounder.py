@@ -77,7 +77,7 @@ class Grounder:
             case syntax.Number():
                 return ctx.number(node.value)
             case syntax.Numbers() if len(node.values) == ctx.worlds.count:
-                ctx.symmetric = False
+                ctx.depend_on_order()
                 return ctx.term(Op.CONSTANT, Kind.GAMBLE, data=node.values, frame=ctx.base)
             case syntax.Numbers():
                 return credences.gamble(ctx, *map(ctx.number, node.values))

@@ -84,7 +84,7 @@ def as_numeric(ctx: Context, values: Sequence[Value]) -> tuple[list[Term], Term 
 
 
 def vector(ctx: Context, entries: Sequence[Term], frame: Term) -> Term:
-    ctx.symmetric = False
+    ctx.depend_on_order()
     if all(map(is_constant, entries)):
         return ctx.term(Op.CONSTANT, Kind.GAMBLE, data=tuple(entry.data for entry in entries), frame=frame)
     return ctx.term(Op.VECTOR, Kind.GAMBLE, entries, frame=frame)

@@ -44,7 +44,7 @@ def index(ctx: Context, subject: Value, key: Value) -> Value:
         raise mismatch(subject, "a list or a gamble to index")
     payoffs = subject if isinstance(subject, Term) and subject.kind in VECTOR_KINDS else placed(ctx, subject, ctx.base)
     if kind_of(key) is Kind.NUMBER:
-        ctx.symmetric = False
+        ctx.depend_on_order()
         return ctx.term(Op.ENTRY, Kind.NUMBER, [payoffs], as_index(ctx, key, payoffs.dimension))
     worlds = ctx.force(as_event(ctx, key))
     touched = payoffs.algebra.touched(worlds)
@@ -68,7 +68,9 @@ def _labelled(panel: Items, label: str) -> Value:
 
 
 def length(ctx: Context, value: Value) -> Term:
-    ctx.sizeless &= isinstance(value, Items)
+    if isinstance(value, Items):
+        return ctx.number(len(value.unordered))
+    ctx.sizeless = False
     if isinstance(value, Loose):
         value = placed(ctx, value, ctx.base)
     if isinstance(value, Term):

@@ -23,7 +23,7 @@ def probe(value: Value, sound: set[int]) -> None:
             if isinstance(value.data, Body):
                 pending += filter(None, [sample(value)])
         elif isinstance(value, Items):
-            pending += reversed(value.items)
+            pending += reversed(value.unordered)
         elif isinstance(value, Assessment):
             pending += value.rejected, value.accepted
         elif isinstance(value, Family):

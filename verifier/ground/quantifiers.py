@@ -10,7 +10,7 @@ from verifier.core.errors import Code, InputError, NotConstant, ValueFault
 from verifier.core.terms import MEMBER_KIND, SET_KINDS, VECTOR_KINDS, Binding, Body, Kind, Op, Term, intern
 from verifier.ground.context import Context, is_constant, mismatch
 from verifier.ground.kinds import as_claim, placed
-from verifier.ground.values import Choice, Domain, Empty, Family, Function, Items, Loose, Value
+from verifier.ground.values import Cells, Choice, Domain, Empty, Family, Function, Items, Loose, Value
 
 _DOMAIN = "a set, a list or an algebra to range over"
 
@@ -38,6 +38,11 @@ def quantify(ctx: Context, op: Op, name: str | None, domain: Value, body: Functi
         return ctx.claim(together, *parts)
     if isinstance(domain, Domain):
         return _nested(ctx, op, domain.factors, (), lambda chosen: instance(domain.assemble(chosen)), (body, name))
+    if isinstance(domain, Cells):
+        instances = list(map(instance, domain.unordered))
+        if any(map(_quantifies, instances)):  # a prover may take one of them alone, and that one is not symmetric
+            ctx.depend_on_order()
+        return ctx.claim(together, *instances)
     if isinstance(domain, Items | Empty):
         return ctx.claim(together, *map(instance, listing(ctx, domain)))
     if not isinstance(domain, Term):
@@ -53,6 +58,10 @@ def quantify(ctx: Context, op: Op, name: str | None, domain: Value, body: Functi
     if domain.kind not in MEMBER_KIND:
         raise mismatch(domain, _DOMAIN)
     return _nested(ctx, op, [domain], (), lambda chosen: instance(chosen[0]), (body, name))
+
+
+def _quantifies(term: Term) -> bool:
+    return term.op in (Op.FORALL, Op.EXISTS) or any(_quantifies(arg) for arg in term.args if arg.kind is Kind.CLAIM)
 
 
 def _nested(
@@ -126,7 +135,7 @@ def listing(ctx: Context, value: Value) -> Sequence[Value]:
         return value.items
     if isinstance(value, Empty):
         return []
-    ctx.symmetric = False
+    ctx.depend_on_order()
     if isinstance(value, Family):
         return _family_members(ctx, value)
     if isinstance(value, Loose):

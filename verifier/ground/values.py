@@ -26,9 +26,26 @@ class Items(Structure):
     noun = "a list"
 
     def __init__(self, items: Iterable[Value]) -> None:
-        self.items = tuple(items)
-        require_short(len(self.items))
-        super().__init__(*self.items)
+        self.unordered = tuple(items)
+        require_short(len(self.unordered))
+        super().__init__(*self.unordered)
+
+    @property
+    def items(self) -> tuple[Value, ...]:
+        return self.unordered
+
+
+class Cells(Items):
+    """A list in the order of the worlds, which reports any use that may depend on that order; see NOTE(symmetry)."""
+
+    def __init__(self, items: Iterable[Value], on_use: Callable[[], None]) -> None:
+        super().__init__(items)
+        self._on_use = on_use
+
+    @property
+    def items(self) -> tuple[Value, ...]:
+        self._on_use()
+        return self.unordered
 
 
 def require_short(length: int) -> None:

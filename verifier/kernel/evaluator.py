@@ -57,6 +57,7 @@ class Evaluator:
         self.advisor = advisor
         self.allowance = 2_000  # steps for one method, before the next is tried
         self.words = 0
+        self.second_opinions = 0  # how many more may fail before they are only tried within a witness
         self._known: dict[Hashable, tuple[Any, bool]] = {}
         self._hints: Sequence[tuple[Hashable, Any]] = ()
 
@@ -190,12 +191,12 @@ class Evaluator:
         finding = self._ask(self.advisor, goal)
         if finding:
             return self._replay(goal, finding)
-        words = self.words
+        words, led = self.words, led and bool(self._hints or self.second_opinions)
         try:
             if led and self.alone(_SECOND_OPINION, lambda: self._unaided(goal)) is not None:
                 raise EvidenceError("the solver says that no instance exists, but the kernel found one")
         except Undecided:
-            led = False
+            led, self.second_opinions = False, max(self.second_opinions - 1, 0)
         self.words = self.words if led else words + 1
         return None
 

@@ -192,7 +192,8 @@ class Geometry:
                 return through(lambda form: {k: weight for cell, weight in form.items() for k in region.groups[cell]})
             case r.Extended(inner=r.Points(points=[masses])) if bottom is None and total(masses) == 1:
                 ends = [[end(top.get(world, ZERO) for world in group) for group in region.groups] for end in (min, max)]
-                return [Interval(*(total(map(operator.mul, masses, payoffs)) for payoffs in ends))]
+                low, high = (total(map(operator.mul, masses, payoffs)) for payoffs in ends)
+                return [Interval(low, high)]
             case r.Updated():
                 weights = region.likelihood
                 whole: Linear = dict.fromkeys(range(region.dimension), ONE) if bottom is None else bottom

@@ -11,7 +11,7 @@ from verifier.core.terms import WHOLE_DOMAINS, Op, Term, claim
 from verifier.kernel.logic import Goal, is_universal, unfold
 
 _MOST_SPLITS = 3
-Classes = tuple[tuple[int, ...], ...]  # groups of worlds that nothing in the case tells apart
+Classes = tuple[tuple[Event, ...], ...]  # groups of cells that can be swapped with no change to the case
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,10 @@ def cases(
             for part in order(parts[1]):
                 yield from cases([part, *reversed(queue)], so_far, members, order)
             return
-        if _is_existential(goal) and (options := members(goal.term.args[0], case)) is not None:
+        if (
+            _is_existential(goal)
+            and (options := members(goal.term.args[0], replace(case, goals=tuple(goals)))) is not None
+        ):
             domain, body = goal.term.args[0], goal.term.data
             defined = Goal(claim(Op.DEFINED, domain), True)
             if not goal.met and domain.op not in WHOLE_DOMAINS:
@@ -71,16 +74,21 @@ def _asks_for_an_instance(goal: Goal) -> bool:
     return any(map(_asks_for_an_instance, parts[1])) if parts else _is_existential(goal)
 
 
+def interchangeable(algebra: Algebra) -> Classes:
+    """For a case that treats all worlds alike, but for this algebra."""
+    return tuple(
+        tuple(cell for cell in algebra.cells if len(cell) == size) for size in sorted({*map(len, algebra.cells)})
+    )
+
+
 def typical_events(classes: Classes) -> Iterator[tuple[Event, Classes]]:
-    """One event from each orbit under renamings within the classes, and the classes that it leaves."""
+    """One union of cells from each orbit under swaps within the classes, and the classes that it leaves."""
     for counts in sorted(
-        product(*(range(len(worlds) + 1) for worlds in classes)), key=lambda c: (sum(c), [-k for k in c])
+        product(*(range(len(cells) + 1) for cells in classes)), key=lambda c: (sum(c), [-k for k in c])
     ):
-        halves = [(worlds[:count], worlds[count:]) for worlds, count in zip(classes, counts, strict=True)]
-        yield (
-            frozenset(w for inside, _ in halves for w in inside),
-            tuple(half for pair in halves for half in pair if half),
-        )
+        halves = [(cells[:count], cells[count:]) for cells, count in zip(classes, counts, strict=True)]
+        event = frozenset().union(*(cell for inside, _ in halves for cell in inside))
+        yield event, tuple(half for pair in halves for half in pair if half)
 
 
 def typical_partitions(worlds: int, partial: bool) -> Iterator[Algebra]:

@@ -36,6 +36,18 @@ def skolemized(formula: Formula) -> Formula:
     return mapped(formula, freed) if formula.quantified else formula
 
 
+def in_context(formula: Formula, known: frozenset[Formula] = frozenset(), depth: int = 4) -> Formula:
+    """Drops or settles the parts that the atoms of an enclosing conjunction decide."""
+    if formula in known or formula.negated in known:
+        return f.truth(formula in known)
+    if formula.op not in ("and", "or") or not depth:
+        return formula
+    if formula.op == "or":
+        return f.disjunction(in_context(part, known, depth - 1) for part in formula.parts)
+    inner = known.union(part for part in formula.parts if part.op != "or")
+    return f.conjunction(in_context(part, inner if part.op == "or" else known, depth - 1) for part in formula.parts)
+
+
 def propagated(formula: Formula) -> Formula:
     """Uses each conjunct `x = y` or `x = c` in the others. It stays, so that models and domains carry over."""
     kept: list[Formula] = []

@@ -7,13 +7,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from random import Random
 from typing import Any
 
 from verifier.core import limits
-from verifier.core.algebra import count_partitions, partitions
+from verifier.core.algebra import Algebra, count_partitions, partitions
 from verifier.core.clock import Clock
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ONE, ZERO
@@ -26,11 +27,11 @@ from verifier.encode.membership import contains
 from verifier.kernel.evaluator import Evaluator, Finding
 from verifier.kernel.logic import Goal
 from verifier.provers import identity, products, sampling, smt
-from verifier.provers.cases import Case, Classes, cases, typical_events, typical_partitions
+from verifier.provers.cases import Case, Classes, cases, interchangeable, typical_events, typical_partitions
 from verifier.provers.facts import KernelFacts
 from verifier.provers.guessing import guess
 from verifier.provers.outcomes import Attempt, Impossible, Model, Outcome, Prover, Satisfied
-from verifier.provers.rewriting import propagated, skolemized
+from verifier.provers.rewriting import in_context, propagated, skolemized
 
 # Each prover with its name and the least effort at which it runs.
 PROVERS: list[tuple[str, int, Prover]] = [
@@ -122,11 +123,14 @@ class _Plan:
         self.open: list[_Open] = []
         root = search.goal.term
         needed = not naming or (root.op in (Op.FORALL, Op.EXISTS) and _is_given(root.args[0]))
-        classes = (tuple(range(self.advisor.worlds)),) if search.symmetric else None
+        classes = interchangeable(Algebra.finest(self.advisor.worlds)) if search.symmetric else None
         self.rest: Iterator[Case] | None = cases([search.goal], Case(classes=classes), self.members) if needed else None
         self.complete = needed
 
     def members(self, domain: Term, case: Case) -> Iterable[tuple[Term, Classes | None]] | None:
+        with suppress(Undecided):
+            if self.stated(case, self.encoder) is f.FALSE:
+                return ()
         if _is_given(domain) and (case.choices or not self.naming):
             return None
         if domain.kind in SET_KINDS or not self.listing or domain.open:
@@ -140,10 +144,11 @@ class _Plan:
         worlds = self.advisor.worlds
         options: Iterable[Any]
         if domain.kind is Kind.ALGEBRAS:
-            if case.classes and len(case.classes) == 1 and worlds <= 2 * _FEW_WORLDS:
-                return ((domain.member(Op.CONSTANT, each), None) for each in typical_partitions(worlds, domain.data))
+            if case.classes and len(case.classes[0]) == worlds <= 2 * _FEW_WORLDS:
+                typical = typical_partitions(worlds, domain.data)
+                return ((domain.member(Op.CONSTANT, each), interchangeable(each)) for each in typical)
             count, options = count_partitions(worlds, domain.data), partitions(worlds, domain.data)
-        elif case.classes and len(domain.data) == worlds and worlds <= 2 * _FEW_WORLDS:
+        elif case.classes and worlds <= 2 * _FEW_WORLDS and domain.data == Algebra(chain(*case.classes)):
             return ((domain.member(Op.CONSTANT, event), classes) for event, classes in typical_events(case.classes))
         else:
             count, options = 2 ** len(domain.data), domain.data.events()
@@ -151,13 +156,13 @@ class _Plan:
             raise Undecided(self.search.reason or "there are too many events or algebras to try one by one")
         return ((domain.member(Op.CONSTANT, each), None) for each in options)
 
-    def formula(self, case: Case, encoder: Encoder) -> Formula:
-        def said(goal: Goal) -> Formula:
-            holds = encoder.holds(goal.term, goal.value)
-            return holds if goal.met else f.negation(holds)
+    def stated(self, case: Case, encoder: Encoder) -> Formula:
+        said = ((encoder.holds(goal.term, goal.value), goal.met) for goal in case.goals)
+        return in_context(f.conjunction(holds if met else f.negation(holds) for holds, met in said))
 
+    def formula(self, case: Case, encoder: Encoder) -> Formula:
         domains = [self.inside[member.key](encoder) for _, member in case.choices if member.op is Op.VARIABLE]
-        return propagated(skolemized(f.both(*domains, f.conjunction(map(said, case.goals)))))
+        return propagated(skolemized(f.both(*domains, self.stated(case, encoder))))
 
     def advance(self, attempt: Attempt) -> Finding | Impossible | None:
         waiting, self.open = self.open, []
