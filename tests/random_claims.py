@@ -1,4 +1,4 @@
-"""Random scenarios and claims, as text. They favour borders: zeros, ties, strict bounds, empty and disconnected sets."""
+"""Random scenarios and claims, as text. They favour zeros, ties, strict bounds, and empty or disconnected sets."""
 
 RELATIONS = ["<", "<=", "=", ">=", ">", "!="]
 FRACTIONS = ["0", "1", "1/2", "1/2", "1/3", "2/3", "1/4", "3/4"]
@@ -125,13 +125,12 @@ class Claims:
         return self.leaf("S", lambda: f"partition([{', '.join(self.cells()) if self.worlds else 'omega'}])")
 
     def gambles(self, depth):
+        level = self.pick("0", "0", "1")
         if depth <= 0:
             return self.pick(
                 lambda: f"{{{self.gamble(0)}, {self.gamble(0)}}}",
                 lambda: f"{{{self.gamble(0)}}}",
-                lambda: (
-                    f"{{g in gambles where {self.plain_probability()}(g) {self.pick(*RELATIONS)} {self.pick('0', '0', '1')}}}"
-                ),
+                lambda: f"{{g in gambles where {self.plain_probability()}(g) {self.pick(*RELATIONS)} {level}}}",
                 lambda: f"{{g in gambles where g {self.pick('>=', '>', '<')} 0}}",
             )
         inner = lambda: self.gambles(depth - 1)  # noqa: E731
@@ -170,7 +169,8 @@ class Claims:
         )
 
     def comparison(self, depth):
-        return f"{self.number(depth)} {self.pick(*RELATIONS)} {self.pick(lambda: self.number(max(depth - 1, 0)), *FRACTIONS[:3])}"
+        right = self.pick(lambda: self.number(max(depth - 1, 0)), *FRACTIONS[:3])
+        return f"{self.number(depth)} {self.pick(*RELATIONS)} {right}"
 
     def atom(self, depth):
         relation = lambda: self.pick("=", "subset")  # noqa: E731
