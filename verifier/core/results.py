@@ -53,6 +53,8 @@ class Heading:
     name: str
     expected: Verdict | None
     scope: Scope
+    source: str = ""  # the statement as it was written, cut short if it is long
+    where_defined: bool = False
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ from verifier.core.errors import Code, Diagnostic, InputError, Source
 from verifier.core.files import read_source
 from verifier.core.results import Fault
 from verifier.engine.messages import Load, Outline, Progress, Run, Stopped
+from verifier.engine.quoting import quoted_headings
 from verifier.engine.runner import Runner
 from verifier.engine.scenario import prepare
 
@@ -56,7 +57,7 @@ class Service:
         source = read_source(Path(request.path)) if request.text is None else Source(request.path, request.text)
         tolerance = read_decimal(request.options.tolerance) or fmpq(0)
         scenario = prepare(source, tolerance, Clock(max(request.options.timeout, _LEAST_LOADING_SECONDS)))
-        outline = Outline(uuid.uuid4().hex, pickle.dumps(scenario), scenario.headings(), scenario.notes())
+        outline = Outline(uuid.uuid4().hex, pickle.dumps(scenario), quoted_headings(scenario), scenario.notes())
         self.runner = Runner(scenario)
         return outline
 
