@@ -7,6 +7,7 @@ from enum import Enum
 from typing import Any
 
 from verifier.core.errors import Diagnostic
+from verifier.core.figures import Figure
 from verifier.core.scope import Scope
 
 
@@ -42,6 +43,9 @@ class Explanation:
     conflict: dict[str, Any] | None = None
     sides: list[Any] | None = None  # of the comparison that failed
     undefined: str | None = None  # the term that has no value
+    figures: list[Figure] = field(default_factory=list)  # with `Options.pictures`
+    plain: dict[str, Any] = field(default_factory=dict)  # with `Options.plain`: the witness as Python objects
+    exhibit: object = field(default=None, compare=False, repr=False)  # what those two are made from, in the worker
 
 
 @dataclass(frozen=True)
@@ -84,6 +88,7 @@ class Shown:
     evidence: Evidence | None = None
     explanation: Explanation = field(default_factory=Explanation)
     seconds: float = 0.0
+    plain: Any = None  # with `Options.plain`: the value as a Python object
 
 
 @dataclass(frozen=True)

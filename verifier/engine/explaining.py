@@ -13,6 +13,7 @@ from verifier.engine import notation, readings
 from verifier.engine.conflicts import Conflict
 from verifier.engine.credence_table import credence_table
 from verifier.engine.display import Display
+from verifier.engine.exhibit import Exhibit
 from verifier.engine.stage import Stage
 from verifier.ground.probe import sample
 from verifier.ground.values import Value
@@ -43,7 +44,8 @@ class Explainer:
 
     def __init__(self, stage: Stage) -> None:
         self.stage, self.evaluator, self.display = stage, stage.evaluator, Display(stage)
-        self.result = Explanation()
+        self.exhibit = Exhibit(stage)
+        self.result = Explanation(exhibit=self.exhibit)
         self.bindings: list[tuple[str, Value]] = []
         self.causes: list[Goal] = []
         self.by_proof = False  # whether a cause is that something does not exist
@@ -65,6 +67,7 @@ class Explainer:
         self.result.blocks += blocks
 
     def _written(self, atoms: list[Term], steps: Iterable[Callable[[], None]]) -> Explanation:
+        self.exhibit.causes += atoms
         for name, value in self.bindings:
             self._try(partial(self._bind, name, value))
         self._try(lambda: self._say(*credence_table(self.stage, self.bindings, atoms)))
@@ -76,7 +79,7 @@ class Explainer:
         witness, written = self.result.witness, self.display.value(value)
         key = next(key for k in range(1, len(witness) + 2) if (key := name if k == 1 else f"{name}_{k}") not in witness)
         self._say(f"{'with' if not witness else ' and'} {key} = {written.text}")
-        witness[key] = written.data
+        witness[key], self.exhibit.witness[key] = written.data, value
 
     def _met(self, goal: Goal) -> bool:
         try:

@@ -4,8 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from verifier.core.results import Checked, Heading, Note
+from verifier.core.results import Checked, Heading, Note, Shown
 from verifier.engine.options import Options
+
+EXPRESSION = "<expression>"  # the file that an error in an appended expression names
+
+
+@dataclass(frozen=True)
+class Appended:
+    """A statement to put after those of a file. Only `body`, which must be one expression, comes from the user."""
+
+    body: str
+    head: str = 'show ""'
 
 
 @dataclass(frozen=True)
@@ -15,6 +25,7 @@ class Load:
     path: str
     options: Options
     text: str | None = None
+    appended: tuple[Appended, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -39,10 +50,19 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Progress:
-    """The statement has started, so its time runs. If the worker is killed, `so_far` is its result."""
+class Draw(Run):
+    """Put the values of this `show` and of all later ones into one figure."""
 
-    so_far: Checked | None = None
+
+@dataclass(frozen=True)
+class Progress:
+    """The statement has started, so its time runs. If the worker is killed, `so_far` is its result.
+
+    With `seconds`, that result is final, and the worker has so long from now on to add to it.
+    """
+
+    so_far: Checked | Shown | None = None
+    seconds: float | None = None
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ _MOST_ANONYMOUS_WORLDS = 64
 
 def show(statement: syntax.Show, heading: Heading, stage_at: Callable[[Size], Stage], timeout: float) -> Shown:
     try:
-        stage, value = _grounded(statement, heading, stage_at)
+        stage, value = grounded(statement, heading, stage_at)
         heading, words = replace(heading, scope=stage.size.scope()), stage.evaluator.words
         written = stage.persevere(lambda: _written(stage, value))
     except OutOfTime:
@@ -38,7 +38,7 @@ def show(statement: syntax.Show, heading: Heading, stage_at: Callable[[Size], St
     return shown
 
 
-def _grounded(statement: syntax.Show, heading: Heading, stage_at: Callable[[Size], Stage]) -> tuple[Stage, Value]:
+def grounded(statement: syntax.Show, heading: Heading, stage_at: Callable[[Size], Stage]) -> tuple[Stage, Value]:
     """Where no worlds are declared, on the fewest for which the expression makes sense."""
     first = next(heading.scope.sizes())
     assert heading.scope.worlds is not None

@@ -32,24 +32,48 @@ def property_files(paths: Iterable[str | Path]) -> list[Path]:
     return list(found.values())
 
 
-def run_paths(paths: Sequence[str | Path], options: Options) -> Generator[Result, None, None]:
-    loads = [Load(str(file), options) for file in property_files(paths)]
-    said = False
-    with closing(run_suite(loads, options)) as results:
+def run_paths(
+    paths: Sequence[str | Path],
+    options: Options,
+    wanted: Callable[[Heading], bool] = lambda _: True,
+    pool: Pool | None = None,
+) -> Generator[Result, None, None]:
+    """Gives an error if the files hold no statement, wanted or not."""
+    loads, said = [Load(str(file), options) for file in property_files(paths)], False
+
+    def seen(heading: Heading) -> bool:
+        nonlocal said
+        said = True
+        return wanted(heading)
+
+    with closing(run_suite(loads, options, seen, pool)) as results:
         for result in results:
-            said = said or isinstance(result, Checked | Shown | Diagnostic | Fault)
+            said = said or isinstance(result, Diagnostic | Fault)
             yield result
     if not said:
-        remedy = 'add a statement such as `check "name": ...` or `show "name": ...`' if loads else "name a `.prop` file"
-        file, place = (loads[0].path, 1) if loads else (str(paths[0]), None)
-        yield Diagnostic(Code.NOTHING.value, "there is nothing to check or show", remedy, file, place, place)
+        yield nothing_to_do(loads[0].path) if loads else _no_files(str(paths[0]))
+
+
+def nothing_to_do(file: str) -> Diagnostic:
+    remedy = 'add a statement such as `check "name": ...` or `show "name": ...`'
+    return Diagnostic(Code.NOTHING.value, "there is nothing to check or show", remedy, file, 1, 1)
+
+
+def _no_files(folder: str) -> Diagnostic:
+    return Diagnostic(Code.NOTHING.value, "there is nothing to check or show", "name a `.prop` file", folder)
 
 
 def run_suite(
-    loads: Iterable[Load], options: Options, wanted: Callable[[Heading], bool] = lambda _: True
+    loads: Iterable[Load],
+    options: Options,
+    wanted: Callable[[Heading], bool] = lambda _: True,
+    lent: Pool | None = None,
 ) -> Generator[Result, None, None]:
-    """Closing the iterator ends the workers. An error that several statements share is given once."""
-    pool, threads = Pool(), ThreadPoolExecutor(options.jobs)
+    """Closing the iterator ends the workers, unless they are `lent`.
+
+    An error that several statements share is given once.
+    """
+    pool, threads = lent or Pool(), ThreadPoolExecutor(options.jobs)
     pending: deque[Future[Result] | Result] = deque()
     reported: set[Diagnostic] = set()
 
@@ -63,7 +87,7 @@ def run_suite(
 
     try:
         for load in loads:
-            loading = threads.submit(_load, pool, load)
+            loading = threads.submit(load_file, pool, load)
             while pending and not loading.done():
                 yield from oldest()
             outline = loading.result()
@@ -72,15 +96,16 @@ def run_suite(
                 continue
             pending += outline.notes
             chosen = (index for index, heading in enumerate(outline.headings) if wanted(heading))
-            pending += (threads.submit(_run, pool, outline, index, options) for index in chosen)
+            pending += (threads.submit(run_statement, pool, outline, index, options) for index in chosen)
         while pending:
             yield from oldest()
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
-        pool.close()
+        if not lent:
+            pool.close()
 
 
-def _load(pool: Pool, load: Load) -> Outline | Diagnostic | Fault:
+def load_file(pool: Pool, load: Load) -> Outline | Diagnostic | Fault:
     with pool.worker() as worker:
         worker.token = None
         worker.send(load)
@@ -98,19 +123,20 @@ def _load(pool: Pool, load: Load) -> Outline | Diagnostic | Fault:
     return answer
 
 
-def _run(pool: Pool, outline: Outline, index: int, options: Options) -> Result:
-    heading, so_far, started = outline.headings[index], None, None
+def run_statement(
+    pool: Pool, outline: Outline, index: int, options: Options, request: type[Run] = Run
+) -> Checked | Shown | Diagnostic | Fault:
+    heading, latest, started = outline.headings[index], Progress(), None
     with pool.worker() as worker:
-        worker.send(
-            Run(outline.token, None if worker.token == outline.token else outline.scenario, index, heading, options)
-        )
+        scenario = None if worker.token == outline.token else outline.scenario
+        worker.send(request(outline.token, scenario, index, heading, options))
         worker.token = outline.token
         try:
             answer = worker.receive(_LOADING_SECONDS)
             started = time.monotonic()
             while isinstance(answer, Progress):
-                so_far = answer.so_far
-                answer = worker.receive(started + options.timeout + _GRACE - time.monotonic())
+                latest = answer
+                answer = worker.receive((latest.seconds or started + options.timeout - time.monotonic()) + _GRACE)
         except TimeoutError:
             answer = Stopped(out_of_time(options.timeout))
         except Died as death:
@@ -118,15 +144,17 @@ def _run(pool: Pool, outline: Outline, index: int, options: Options) -> Result:
         if not isinstance(answer, Checked | Shown | Diagnostic):
             worker.kill()  # its state is not to be trusted
     if isinstance(answer, Stopped):
-        return _cut_short(heading, so_far, answer.reason, time.monotonic() - started if started else 0.0)
+        if latest.seconds and latest.so_far:
+            return latest.so_far
+        return _cut_short(heading, latest.so_far, answer.reason, time.monotonic() - started if started else 0.0)
     assert isinstance(answer, Checked | Shown | Diagnostic | Fault)
     return answer
 
 
-def _cut_short(heading: Heading, so_far: Checked | None, reason: str, seconds: float) -> Checked | Shown:
+def _cut_short(heading: Heading, so_far: Checked | Shown | None, reason: str, seconds: float) -> Checked | Shown:
     if heading.expected is None:
         return Shown(heading, "unknown", reason=reason, seconds=seconds)
     result = so_far or Checked(heading, Verdict.UNKNOWN, heading.scope)
-    if result.verdict is Verdict.UNKNOWN:
+    if isinstance(result, Checked) and result.verdict is Verdict.UNKNOWN:
         result = replace(result, reason=(result.reason or "") + reason)
     return replace(result, seconds=seconds)

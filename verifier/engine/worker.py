@@ -22,7 +22,9 @@ from verifier.core.decimals import read_decimal
 from verifier.core.errors import Code, Diagnostic, InputError, Source
 from verifier.core.files import read_source
 from verifier.core.results import Fault
-from verifier.engine.messages import Load, Outline, Progress, Run, Stopped
+from verifier.engine.appending import extended
+from verifier.engine.extras import drawn, with_extras
+from verifier.engine.messages import Draw, Load, Outline, Progress, Run, Stopped
 from verifier.engine.quoting import quoted_headings
 from verifier.engine.runner import Runner
 from verifier.engine.scenario import prepare
@@ -55,6 +57,7 @@ class Service:
 
     def load(self, request: Load) -> Outline:
         source = read_source(Path(request.path)) if request.text is None else Source(request.path, request.text)
+        source = extended(source, request.appended)
         tolerance = read_decimal(request.options.tolerance) or fmpq(0)
         scenario = prepare(source, tolerance, Clock(max(request.options.timeout, _LEAST_LOADING_SECONDS)))
         outline = Outline(uuid.uuid4().hex, pickle.dumps(scenario), quoted_headings(scenario), scenario.notes())
@@ -66,9 +69,12 @@ class Service:
             self.runner = Runner(pickle.loads(request.scenario))
         assert self.runner is not None
         self.send(Progress())
-        return self.runner.run(
+        if isinstance(request, Draw):
+            return drawn(self.runner, request)
+        result = self.runner.run(
             request.index, request.heading, request.options.timeout, lambda x: self.send(Progress(x))
         )
+        return with_extras(self.runner, request, result, self.send)
 
 
 def _serve(requests: queue.SimpleQueue[Load | Run], answers: BinaryIO) -> None:
