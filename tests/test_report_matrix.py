@@ -20,7 +20,9 @@ check "Lemma 1: the easy half": 1 = 1
 
 @pytest.fixture(scope="module")
 def results():
-    return [replace(each, evidence=Evidence.CERTIFICATE) for each in run(TABLE)]
+    """Which prover wins is not at stake here."""
+    found = run(TABLE)
+    return [replace(x, evidence=Evidence.CERTIFICATE, scope=replace(x.scope, any_worlds=False)) for x in found]
 
 
 def test_cells_give_the_smallest_failing_size_and_any_unusual_scope(results):
@@ -46,11 +48,11 @@ def test_names_with_colons_alone_make_no_table():
 
 
 def test_a_cell_claims_no_more_than_its_check(results):
-    trusted = replace(results[0], evidence=Evidence.SOLVER)
+    trusted = replace(results[0], evidence=Evidence.SOLVER, scope=replace(results[0].scope, any_worlds=True))
     unknown = replace(results[0], verdict=Verdict.UNKNOWN, evidence=None)
     perhaps_not_smallest = replace(results[3], undecided=(Scope((1, 1)),))
     rows = matrix.matrix_of([trusted, unknown, perhaps_not_smallest]).table().rows
-    assert rows == (("unanimity", "yes* / unknown", ""), ("symmetry", "", "no? 2w 2a"))
+    assert rows == (("unanimity", "yes^* / unknown", ""), ("symmetry", "", "no? 2w 2a"))
 
 
 def test_markdown_and_latex_hold_the_same_cells(results):

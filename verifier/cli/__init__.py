@@ -10,8 +10,11 @@ import sys
 import click
 
 from verifier.cli.check import check
+from verifier.cli.init import init
 from verifier.cli.library import library
 from verifier.cli.output import report_error
+from verifier.cli.plot import plot
+from verifier.cli.schema import schema
 from verifier.core.errors import InputError
 
 
@@ -23,6 +26,9 @@ def cocredo() -> None:
 
 cocredo.add_command(check)
 cocredo.add_command(library)
+cocredo.add_command(plot)
+cocredo.add_command(init)
+cocredo.add_command(schema)
 
 
 def main() -> None:

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from contextlib import closing
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import click
 
-from verifier.cli import options
+from verifier.cli import options, terminal
 from verifier.cli.output import require_writable, write_whole
-from verifier.core.errors import Diagnostic
-from verifier.core.results import Fault, Result, exit_status
+from verifier.core.errors import Code, Diagnostic, InputError
+from verifier.core.results import Checked, Fault, Heading, Note, Result, Shown, exit_status
 from verifier.engine.options import Options
-from verifier.report import json_report, text
+from verifier.report import formats, text
+from verifier.report.changes import Change
+
+_FILE = click.Path(path_type=Path)
 
 
 @click.command()
@@ -20,49 +25,115 @@ from verifier.report import json_report, text
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["text", "json"], case_sensitive=False),
+    type=click.Choice(formats.FORMATS, case_sensitive=False),
     default="text",
     help="The report's format.",
 )
-@click.option("--output", "-o", type=click.Path(path_type=Path), metavar="FILE", help="Write the report to a file.")
+@click.option("--output", "-o", type=_FILE, metavar="FILE", help="Write the report to a file.")
+@click.option("-k", "keywords", multiple=True, metavar="TEXT", help="Run only statements whose name holds this text.")
+@click.option("--fail-fast", "-x", is_flag=True, help="Stop at the first verdict that differs, or the first error.")
+@click.option("--watch", is_flag=True, help="Run again whenever a file changes.")
+@click.option("--baseline", type=_FILE, metavar="REPORT.json", help="List what changed since a stored JSON report.")
 @options.timeout
 @options.jobs
 @options.tolerance
 @click.option("--quiet", "-q", is_flag=True, help="Leave out the checks that meet their expectation.")
 @click.option("--explain", is_flag=True, help="Say which provers decided each check, and which others tried.")
-def check(
-    paths: tuple[str, ...],
-    form: str,
-    output: Path | None,
-    timeout: float,
-    jobs: int,
-    tolerance: str,
-    quiet: bool,
-    explain: bool,
-) -> int:
+def check(watch: bool, timeout: float, jobs: int, tolerance: str, **given: Any) -> int:
     """Decide the claims in property files and folders.
 
     \b
-    Exit status: 0 every expectation was met; 1 a verdict differs; 2 bad input;
+    Exit status: 0 every expectation was met; 1 a verdict differs from its
+    expectation, or a verdict or value from the baseline; 2 bad input;
     3 something is unknown; 4 internal error.
     """
-    from verifier.engine.suite import property_files, run_paths
+    settings = Options(timeout, tolerance, jobs, pictures=given["form"] == "html")
+    if watch:
+        from verifier.cli import watching
 
-    if output:
-        require_writable(output, property_files(paths))
-    narrator, results = text.Narrator(explain, quiet), list[Result]()
-    live = form == "text" and not output
-    with closing(run_paths(paths, Options(timeout, tolerance, jobs))) as run:
-        for result in run:
-            results.append(result)
+        watching.watch(given["paths"], lambda: _Run(settings, **given).finish(), given["output"])
+    return _Run(settings, **given).finish()
+
+
+@dataclass
+class _Run:
+    settings: Options
+    paths: tuple[str, ...]
+    form: str
+    output: Path | None
+    keywords: tuple[str, ...]
+    fail_fast: bool
+    baseline: Path | None
+    quiet: bool
+    explain: bool
+    results: list[Result] = field(default_factory=list)
+    stopped: bool = False
+
+    def finish(self) -> int:
+        """Runs, reports, and gives the exit status."""
+        from verifier.engine.suite import property_files
+        from verifier.report import baseline
+
+        files, narrator = property_files(self.paths), text.Narrator(self.explain, self.quiet)
+        stored = baseline.read(self.baseline, files) if self.baseline else None
+        if self.output:
+            require_writable(self.output, [*files, *filter(None, [self.baseline])])
+        with terminal.Meter(files) as meter:
+            self._collect(meter, narrator)
+        changes = None if stored is None else baseline.compare(stored, self.results, self._was_run)
+        self._report(narrator, changes)
+        status = exit_status(self.results)
+        return 1 if status in (0, 3) and any(change.fails for change in changes or ()) else status
+
+    @property
+    def _live(self) -> bool:
+        return self.form == "text" and not self.output
+
+    def _chosen(self, name: str) -> bool:
+        return not self.keywords or any(keyword.casefold() in name.casefold() for keyword in self.keywords)
+
+    def _was_run(self, stored: dict[str, Any]) -> bool:
+        """An error may hide any statement, even of another file that uses the faulty one."""
+        return not self.stopped and self._chosen(stored["name"]) and exit_status(self.results) not in (2, 4)
+
+    def _collect(self, meter: terminal.Meter, narrator: text.Narrator) -> None:
+        from verifier.engine.suite import run_paths
+
+        def wanted(heading: Heading) -> bool:
+            if chosen := self._chosen(heading.name):
+                meter.plan()
+            return chosen
+
+        def record(result: Result) -> None:
+            self.results.append(result)
+            meter.count(result)
             is_error = isinstance(result, Diagnostic | Fault)
-            for line in narrator.lines(result) if live or is_error else ():
-                click.echo(line, err=is_error)
-    report = text.render(results, explain, quiet) if form == "text" else json_report.render(results)
-    if output:
-        write_whole(output, report)
-    if live or output:
-        click.echo("\n".join(narrator.closing(results)))
-    else:
-        click.echo(report, nl=False)
-    return exit_status(results)
+            if lines := list(narrator.lines(result) if self._live or is_error else ()):
+                with meter.lifted():
+                    terminal.echo(lines, err=is_error)
+
+        with closing(run_paths(self.paths, self.settings, wanted)) as run:
+            for result in run:
+                record(result)
+                if self.fail_fast and exit_status([result]) not in (0, 3):
+                    self.stopped = True
+                    file = result.heading.file if isinstance(result, Checked | Shown) else result.file
+                    record(Note(file or self.paths[0], "`--fail-fast` stopped the run here"))
+                    break
+        if all(isinstance(each, Note) for each in self.results):
+            message = "no statement has a name that holds " + " or ".join(f"`{each}`" for each in self.keywords)
+            record(InputError(Code.NOTHING, message, "give `-k` a part of a name, in any letter case").diagnostic())
+
+    def _report(self, narrator: text.Narrator, changes: list[Change] | None) -> None:
+        if not self._live:
+            if self.form == "text":
+                report = text.render(self.results, self.explain, self.quiet, changes)
+            else:
+                report = formats.render(self.form, self.results, changes)
+            if not self.output:
+                click.echo(report.encode("utf-8", "backslashreplace"), nl=False)
+                if changes is not None and self.form in ("markdown", "latex"):  # which have no place for them
+                    terminal.echo(text.change_lines(changes), err=True)
+                return
+            write_whole(self.output, report)
+        terminal.echo(narrator.closing(self.results, changes))

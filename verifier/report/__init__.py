@@ -1,1 +1,1 @@
-"""Results as text and as JSON."""
+"""Results in each format that users read, and what changed between two runs."""

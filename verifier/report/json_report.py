@@ -1,14 +1,16 @@
-"""Results as the JSON report. `docs/command-line.md` describes its fields."""
+"""Results as the JSON report. `docs/command-line.md` describes its fields, and `report.schema.json` fixes them."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 from verifier.core.errors import Diagnostic
 from verifier.core.results import Checked, Explanation, Fault, Note, Result, Shown
 from verifier.core.scope import Scope
+from verifier.report.changes import Change
 from verifier.report.text import block_lines
 
 FORMAT = 1
@@ -63,14 +65,14 @@ def _error(error: Diagnostic | Fault) -> dict[str, Any]:
     return place | {"column": error.column, "code": error.code, "message": error.message, "help": error.remedy}
 
 
-def document(results: Sequence[Result]) -> dict[str, Any]:
+def document(results: Sequence[Result], changes: Sequence[Change] | None = None) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "results": [entry(each) for each in results if isinstance(each, Checked | Shown)],
         "errors": [_error(each) for each in results if isinstance(each, Diagnostic | Fault)],
         "notes": [{"file": each.file, "message": each.message} for each in results if isinstance(each, Note)],
-    }
+    } | ({} if changes is None else {"changes": [asdict(change) | {"fails": change.fails} for change in changes]})
 
 
-def render(results: Sequence[Result]) -> str:
-    return json.dumps(document(results), indent=1) + "\n"
+def render(results: Sequence[Result], changes: Sequence[Change] | None = None) -> str:
+    return json.dumps(document(results, changes), indent=1) + "\n"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from verifier.core.results import Block, Checked, Evidence, Result, Table, Verdict
 from verifier.core.scope import Scope
@@ -13,6 +13,7 @@ from verifier.report.text import safe, table_lines
 
 _WORDS = {Verdict.CERTIFIED: "yes", Verdict.REFUTED: "no"}
 _MARKS = {
+    "^": "proved for any number of worlds",
     "+": "holds where the terms have values",
     "*": "on the solver's word",
     "?": "smaller sizes were left open",
@@ -42,11 +43,12 @@ class Matrix:
     @property
     def usual_scope(self) -> Scope | None:
         """The commonest scope of the certified checks. A cell that has another one states its own."""
-        scopes = Counter(check.scope for check in self.checks if check.verdict is Verdict.CERTIFIED)
+        scopes = Counter(_asked(check) for check in self.checks if check.verdict is Verdict.CERTIFIED)
         return scopes.most_common(1)[0][0] if scopes else None
 
     def marks(self, check: Checked) -> str:
         applies = (
+            check.scope.any_worlds,
             check.verdict is Verdict.CERTIFIED and check.heading.where_defined,
             check.evidence is Evidence.SOLVER,
             bool(check.undecided),
@@ -56,7 +58,7 @@ class Matrix:
 
     def size(self, check: Checked) -> str:
         """For a failure, the smallest size at which it was found."""
-        usual = check.verdict is Verdict.CERTIFIED and check.scope == self.usual_scope
+        usual = check.verdict is Verdict.CERTIFIED and _asked(check) == self.usual_scope
         if usual or check.verdict in (Verdict.UNKNOWN, Verdict.VACUOUS):
             return ""
         ranges = check.scope.ranges().items()
@@ -88,6 +90,10 @@ class Matrix:
 
     def blocks(self) -> list[Block]:
         return [self.table(), *self.legend()]
+
+
+def _asked(check: Checked) -> Scope:
+    return replace(check.scope, any_worlds=False)
 
 
 def matrix_of(results: Iterable[Result], expectations: bool = False) -> Matrix:

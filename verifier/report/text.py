@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from verifier.core.errors import Diagnostic
 from verifier.core.results import Block, Checked, Evidence, Fault, Note, Result, Shown, Table, Verdict
+from verifier.report.changes import Change
 
 _EVIDENCE = {
     Evidence.REPLAYED: "replayed exactly",
@@ -59,8 +60,13 @@ def fault_lines(fault: Fault) -> Iterator[str]:
     yield "  help: this is a fault in Cocredo, not a verdict; please report it, with what `--explain` prints"
 
 
+def basis_of(result: Checked | Shown) -> str:
+    """The evidence in words, or else the limit that was reached."""
+    return _EVIDENCE[result.evidence] if result.evidence else result.reason or ""
+
+
 def headline(result: Checked) -> str:
-    basis = _EVIDENCE[result.evidence] if result.evidence else result.reason
+    basis = basis_of(result)
     expected = result.heading.expected
     missed = f"  <- expected {expected.value}" if expected and not result.ok else ""
     return safe(f"{result.verdict.value:<10} {result.heading.name}  [{result.scope}; {basis}]{missed}")
@@ -83,11 +89,19 @@ def result_lines(result: Result, explain: bool = False) -> Iterator[str]:
         yield from (_INDENT + line for line in _details(result, explain))
 
 
-def _details(result: Checked, explain: bool) -> Iterator[str]:
-    yield from block_lines(result.explanation.blocks)
+def blocks_of(result: Checked | Shown) -> list[Block]:
+    """The explanation, with the sizes that were left open."""
+    return [*result.explanation.blocks, *(_sizes(result) if isinstance(result, Checked) else ())]
+
+
+def _sizes(result: Checked) -> Iterator[str]:
     for label, scopes in (("nothing was found at", result.decided), ("smaller sizes left open", result.undecided)):
         if scopes:
             yield f"{label}: " + "; ".join(map(str, scopes[:12])) + ("; ..." if len(scopes) > 12 else "")
+
+
+def _details(result: Checked, explain: bool) -> Iterator[str]:
+    yield from block_lines(blocks_of(result))
     if explain:
         yield from (f"how: {line}" for line in result.provers)
 
@@ -116,6 +130,19 @@ def summary_lines(results: Sequence[Result]) -> Iterator[str]:
             yield safe(
                 f'{place}: "{each.heading.name}" is {each.verdict.value}, but was expected to be {expected.value}'
             )
+
+
+def change_lines(changes: Sequence[Change]) -> Iterator[str]:
+    if not changes:
+        yield "nothing has changed since the baseline"
+        return
+    failing = sum(change.fails for change in changes)
+    yield (
+        f"{_counted(len(changes), 'change')} since the baseline" + f", {failing} failing the run" * bool(failing) + ":"
+    )
+    for change in changes:
+        place = f"{change.file}:{change.line}"
+        yield safe(f'  {change.kind:<9}{place}: "{change.name}" {change.description}')
 
 
 def file_of(result: Result) -> str | None:
@@ -148,12 +175,15 @@ class Narrator:
             self._file = file
         yield from result_lines(result, self.explain)
 
-    def closing(self, results: Sequence[Result]) -> Iterator[str]:
+    def closing(self, results: Sequence[Result], changes: Sequence[Change] | None = None) -> Iterator[str]:
         yield from [""] if self._file else []
+        yield from [] if changes is None else [*change_lines(changes), ""]
         yield from summary_lines(results)
 
 
-def render(results: Sequence[Result], explain: bool = False, quiet: bool = False) -> str:
+def render(
+    results: Sequence[Result], explain: bool = False, quiet: bool = False, changes: Sequence[Change] | None = None
+) -> str:
     narrator = Narrator(explain, quiet)
     lines = [line for result in results for line in narrator.lines(result)]
-    return "\n".join([*lines, *narrator.closing(results), ""])
+    return "\n".join([*lines, *narrator.closing(results, changes), ""])

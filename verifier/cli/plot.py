@@ -1,0 +1,69 @@
+"""`cocredo plot`."""
+
+from __future__ import annotations
+
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from verifier.cli import options
+from verifier.cli.output import require_writable, write_whole
+from verifier.core.errors import Code, InputError
+from verifier.core.figures import labels
+from verifier.core.results import Shown, exit_status
+from verifier.engine.options import Options
+from verifier.report import formats, text
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("expressions", nargs=-1, required=True, metavar="EXPRESSION...")
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="An .svg, .pdf or .png file (default: FILE's name with .svg, in this folder, unless that exists).",
+)
+@options.timeout
+@options.tolerance
+def plot(file: Path, expressions: tuple[str, ...], output: Path | None, timeout: float, tolerance: str) -> int:
+    """Draw credal sets, assessments or sets of values that a property file defines.
+
+    \b
+    Example: cocredo plot panel.prop Ann Bob "hull([Ann, Bob])" -o panel.pdf
+    """
+    from verifier.engine.asking import ask
+    from verifier.engine.messages import Appended, Draw, Load
+    from verifier.engine.pool import Pool
+
+    target = _target(file, output)
+    form = formats.picture_format(target)
+    load = Load(str(file), Options(timeout, tolerance), appended=tuple(map(Appended, expressions)))
+    with closing(Pool()) as pool:
+        answer, notes = ask(pool, load, Draw)
+    if not isinstance(answer, Shown) or answer.reason:
+        lines = [f"nothing was drawn: {answer.reason}"] if isinstance(answer, Shown) else text.result_lines(answer)
+        click.echo("\n".join(lines), err=True)
+        return exit_status([answer])
+    (figure,) = answer.explanation.figures
+    for message in (*(note.message for note in notes), *figure.notes):
+        click.echo(text.safe(f"note: {message}"), err=True)
+    if not labels(figure):
+        click.echo("nothing was drawn", err=True)
+        return 3
+    from verifier.report import pictures
+
+    write_whole(target, pictures.render(figure, form))
+    click.echo(text.safe(f"wrote {target}"))
+    return 0
+
+
+def _target(file: Path, output: Path | None) -> Path:
+    """Only a file that the user names is ever replaced."""
+    target = output or Path(f"{file.stem}.svg")
+    if output is None and (target.exists() or target.is_symlink()):
+        raise InputError(Code.FILE, f"`{target}` already exists", "name the picture's file with `--output`")
+    require_writable(target, [file])
+    return target

@@ -1,0 +1,92 @@
+"""Lines as they come, with colour and a line of progress if a person is watching."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+import click
+
+from verifier.core.results import Checked, Result, Shown
+from verifier.report.text import safe
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_VERDICT = re.compile(r"^(certified|refuted|undefined|vacuous|unknown)(?=  )")
+_ALARM = re.compile(r"<- expected \w+$|but was expected to be \w+$|error\[E\d+\]|^  (verdict|value) (?= +\S)")
+_COLOURS = {"certified": "green", "refuted": "magenta", "undefined": "cyan", "vacuous": "cyan", "unknown": "yellow"}
+
+
+def _is_terminal(stream: TextIO) -> bool:
+    return stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def _coloured(line: str) -> str:
+    line = _ALARM.sub(lambda found: click.style(found[0], fg="red", bold=True), line)
+    return _VERDICT.sub(lambda found: click.style(found[0], fg=_COLOURS[found[0]]), line)
+
+
+def echo(lines: Iterable[str], err: bool = False) -> None:
+    colour = _is_terminal(sys.stderr if err else sys.stdout) and not os.environ.get("NO_COLOR")
+    for line in lines:
+        click.echo(_coloured(line) if colour else line, err=err)
+
+
+class Meter:
+    """How far a run is. It lives on standard error, and only if that is a terminal."""
+
+    def __init__(self, files: Sequence[Path]) -> None:
+        self._positions = {str(file): position for position, file in enumerate(files, 1)}
+        self._progress: Progress | None = _progress() if _is_terminal(sys.stderr) else None
+        self._task = self._progress.add_task("", total=None) if self._progress else None
+        self._planned = 0
+
+    def __enter__(self) -> Meter:
+        if self._progress:
+            self._progress.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._progress:
+            self._progress.stop()
+
+    def plan(self) -> None:
+        """One more statement is to run. Files are read as the run reaches them, so the total grows."""
+        self._planned += 1
+        if self._progress and self._task is not None:
+            self._progress.update(self._task, total=self._planned)
+
+    def count(self, result: Result) -> None:
+        if self._progress and self._task is not None and isinstance(result, Checked | Shown):
+            file = result.heading.file
+            place = f"file {self._positions.get(file, 1)} of {len(self._positions)}: {safe(Path(file).name)[:30]}"
+            self._progress.update(self._task, advance=1, description=place)
+
+    @contextmanager
+    def lifted(self) -> Iterator[None]:
+        """Takes the line away while others are printed."""
+        self.__exit__()
+        yield
+        self.__enter__()
+
+
+def _progress() -> Progress:
+    from rich import progress
+    from rich.console import Console
+
+    return progress.Progress(
+        progress.BarColumn(20),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
