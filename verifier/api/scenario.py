@@ -1,0 +1,130 @@
+"""Worlds, agents and definitions, and the questions that can be put to them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, get_args
+
+from verifier.api import beliefs, frames, workers, writing
+from verifier.api.errors import InputError, bad_input, raise_any
+from verifier.api.outcomes import Check, Picture, Value, Verdict, check_of, value_of
+from verifier.core import errors
+from verifier.core.files import read_source
+from verifier.core.results import Checked, Note, Shown
+from verifier.core.results import Verdict as Expected
+from verifier.engine.asking import ask
+from verifier.engine.messages import EXPRESSION, Appended, Draw, Load, Run
+
+Sizes = int | tuple[int, int] | None
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """Property text to ask questions of. Its own `check` and `show` statements are not run.
+
+    Faults in the text come to light with the first question. Paths in it are relative to the folder of `path`.
+    """
+
+    text: str = ""
+    path: str = "<scenario>"
+    tolerance: str | float = "1%"  # for the tables that the text reads
+    notes: tuple[str, ...] = ()  # what was done to the input
+
+    def __post_init__(self) -> None:
+        require_text(self.text, "the scenario")
+
+    @classmethod
+    def from_file(cls, path: str | os.PathLike[str], *, tolerance: str | float = "1%") -> Scenario:
+        try:
+            return cls(read_source(Path(path)).text, os.path.abspath(path), tolerance)
+        except errors.InputError as error:
+            raise InputError(error.diagnostic()) from None
+
+    @classmethod
+    def from_dict(cls, agents: Mapping[Any, Mapping[Any, Any]], *, worlds: Iterable[Any] | None = None) -> Scenario:
+        """For each agent and event, a probability or a pair of bounds. `panel` is the list of the agents."""
+        return cls(beliefs.from_mapping(agents, worlds))
+
+    @classmethod
+    def from_frame(cls, frame: Any, *, worlds: Iterable[Any] | None = None, tolerance: str | float = "1%") -> Scenario:
+        """From a long or wide pandas DataFrame. Totals within `tolerance` of 1 are rescaled, as `notes` then say."""
+        share = workers.share(tolerance)
+        text, notes = frames.from_frame(frame, worlds, writing.exact(share, "the tolerance"))
+        return cls(text, tolerance=share, notes=tuple(notes))
+
+    def let(self, /, **values: object) -> Scenario:
+        """A new scenario with more names. A tuple is a gamble, a string a name; lists and sets are themselves."""
+        lines = (
+            f"\nlet {writing.name(writing.label(name, 'a value'))} = {writing.expression(value, f'`{name}`')}\n"
+            for name, value in values.items()
+        )
+        return replace(self, text=self.text + "".join(lines))
+
+    def evaluate(self, expression: str, *, timeout: float = 60) -> Value:
+        result, notes = self._ask([Appended(expression)], timeout)
+        assert isinstance(result, Shown)
+        return value_of(result, notes)
+
+    def check(
+        self,
+        claim: str,
+        *,
+        expect: Verdict = "certified",
+        worlds: Sizes = None,
+        agents: Sizes = None,
+        vertices: Sizes = None,
+        where_defined: bool = False,
+        timeout: float = 60,
+    ) -> Check:
+        """A size is a number, or a pair of the least and the greatest."""
+        if expect not in get_args(Verdict):
+            raise bad_input(f"`{expect}` is not a verdict", "expect one of " + ", ".join(get_args(Verdict)))
+        head = 'check ""' + _scope(worlds=worlds, agents=agents, vertices=vertices) + " where defined" * where_defined
+        result, notes = self._ask([Appended(claim, head)], timeout)
+        assert isinstance(result, Checked)
+        return check_of(replace(result, heading=replace(result.heading, expected=Expected(expect))), notes)
+
+    def plot(self, expression: str, *others: str, timeout: float = 60) -> Picture:
+        """Raises LookupError if a limit kept the values from being found."""
+        result, notes = self._ask([Appended(each) for each in (expression, *others)], timeout, Draw)
+        if result.reason:
+            raise LookupError(f"nothing was drawn: {result.reason}")
+        (figure,) = result.explanation.figures
+        return Picture(figure, (*(note.message for note in notes), *figure.notes))
+
+    def _ask(
+        self, appended: list[Appended], timeout: float, request: type[Run] = Run
+    ) -> tuple[Checked | Shown, list[Note]]:
+        for each in appended:
+            require_text(each.body, "the expression")
+        load = Load(os.fspath(self.path), workers.options(timeout, 1, self.tolerance), self.text, tuple(appended))
+        with workers.lent_pool() as pool:
+            result, notes = ask(pool, load, request)
+        raise_any(result)
+        assert isinstance(result, Checked | Shown)
+        name = " ".join(appended[0].body.split())
+        heading = replace(result.heading, file=EXPRESSION, line=1, name=name, source="")
+        return replace(result, heading=heading), [*(Note(load.path, note) for note in self.notes), *notes]
+
+
+def require_text(value: object, what: str) -> None:
+    if not isinstance(value, str):
+        remedy = "give it as a string; `Scenario.from_file`, `from_dict` and `let` take other things"
+        raise bad_input(f"{what} is `{value!s:.60}`, which is not text", remedy, errors.Code.KIND)
+
+
+def _scope(**sizes: Sizes) -> str:
+    parts = []
+    for name, size in sizes.items():
+        if size is None:
+            continue
+        ends = size if isinstance(size, tuple) else (size, size)
+        if [type(end) for end in ends] != [int, int] or not 1 <= ends[0] <= ends[1]:
+            raise bad_input(
+                f"`{name}` is `{size}`", "give a number from 1 up, or a pair such as (2, 4)", errors.Code.SCOPE
+            )
+        parts.append(f"{ends[0]}..{ends[1]} {name}")
+    return " for " + ", ".join(parts) if parts else ""

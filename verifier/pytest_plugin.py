@@ -1,0 +1,102 @@
+"""Collects `.prop` files for pytest, with a test for each check.
+
+pytest loads this in every run, so the engine is imported only once a property file turns up.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from verifier.engine.messages import Outline
+    from verifier.engine.options import Options
+    from verifier.engine.pool import Pool
+
+_POOL: pytest.StashKey[Pool] = pytest.StashKey()
+# Other programs keep `key=value` settings in `.prop` files.
+_CHECK = re.compile(rb'^[^#"\n]*\bcheck\s*"|^\s*check\s+[^=:\s]', re.MULTILINE)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addini("cocredo_timeout", "seconds for each check in a .prop file", default="60")
+    parser.addini("cocredo_tolerance", "how far a table's row may miss 100%% and still be rescaled", default="1%")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> PropertyFile | None:
+    if file_path.suffix.lower() == ".prop" and (parent.session.isinitpath(file_path) or _holds_a_check(file_path)):
+        return PropertyFile.from_parent(parent, path=file_path)
+    return None
+
+
+def _holds_a_check(path: Path) -> bool:
+    try:
+        # Without its NUL bytes UTF-16 matches too, so such a file is refused aloud rather than passed over.
+        return bool(_CHECK.search(path.read_bytes().replace(b"\0", b"")))
+    except OSError:
+        return False
+
+
+def _pool(config: pytest.Config) -> Pool:
+    from verifier.engine.pool import Pool
+
+    if _POOL not in config.stash:
+        config.stash[_POOL] = Pool()
+        config.add_cleanup(config.stash[_POOL].close)
+    return config.stash[_POOL]
+
+
+def _options(config: pytest.Config) -> Options:
+    from verifier.api import InputError, workers
+    from verifier.engine.options import Options
+
+    try:
+        checked = workers.options(float(config.getini("cocredo_timeout")), 1, config.getini("cocredo_tolerance"))
+    except ValueError as error:
+        cause = error.message if isinstance(error, InputError) else "the timeout is no number"
+        raise pytest.Collector.CollectError(f"{cause}; correct `cocredo_timeout` or `cocredo_tolerance`") from None
+    return Options(checked.timeout, checked.tolerance)
+
+
+class PropertyFile(pytest.File):
+    def collect(self) -> Iterator[CheckItem]:
+        from verifier.engine.messages import Load, Outline
+        from verifier.engine.suite import load_file
+        from verifier.report.text import result_lines, safe
+
+        options, seen = _options(self.config), Counter[str]()
+        outline = load_file(_pool(self.config), Load(str(self.path), options))
+        if not isinstance(outline, Outline):
+            raise self.CollectError("\n".join(result_lines(outline)))
+        for index, heading in enumerate(outline.headings):
+            if heading.expected is not None:
+                name = safe(heading.name).replace("::", ": :") or f"line {heading.line}"  # `::` separates in an id
+                seen[name] += 1
+                name += f" [{seen[name]}]" * (seen[name] > 1)
+                yield CheckItem.from_parent(self, name=name, outline=outline, index=index, options=options)
+
+
+class CheckItem(pytest.Item):
+    """It passes only if the verdict is the expected one, so `unknown` fails."""
+
+    def __init__(self, *, outline: Outline, index: int, options: Options, **others: Any) -> None:
+        super().__init__(**others)
+        self.outline, self.index, self.options = outline, index, options
+
+    def runtest(self) -> None:
+        from verifier.core.results import Checked
+        from verifier.engine.suite import run_statement
+        from verifier.report.text import result_lines
+
+        result = run_statement(_pool(self.config), self.outline, self.index, self.options)
+        if not (isinstance(result, Checked) and result.ok):
+            lines = [line for each in (result, *self.outline.notes) for line in result_lines(each)]
+            pytest.fail("\n".join([*lines, f"at {self.path}:{self.outline.headings[self.index].line}"]), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self.outline.headings[self.index].line - 1, self.name
