@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
 from typing import TypeVar
 
 from verifier.core.clock import Clock
@@ -14,7 +13,7 @@ from verifier.ground.context import Context, Tables
 from verifier.ground.grounder import Grounder
 from verifier.ground.worlds import Worlds
 from verifier.kernel.evaluator import Evaluator
-from verifier.provers import simplex
+from verifier.provers.maximizer import Maximizer
 from verifier.provers.search import Advisor
 
 T = TypeVar("T")
@@ -24,7 +23,7 @@ MOST_EFFORT = 8
 class Stage:
     def __init__(self, worlds: Worlds, size: Size, tables: Tables, clock: Clock) -> None:
         self.worlds, self.size, self.clock = worlds, size, clock
-        self.evaluator = Evaluator(partial(simplex.maximize, clock=clock), clock)
+        self.evaluator = Evaluator(Maximizer(clock), clock)
         self.ctx = Context(worlds, size, self.evaluator, tables, clock)
         self.grounder = Grounder(self.ctx)
         self.probed: set[int] = set()

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import mul
+
+from flint import fmpq, fmpz
 
 from verifier.core.linear import CONSTANT, Linear, Point, Relation, Row
 from verifier.core.numbers import ONE, ZERO, Real
@@ -48,6 +51,28 @@ def at(form: Linear, point: Point) -> Real:
         if variable in point:
             value += coefficient * point[variable]
     return value
+
+
+def cleared(values: Mapping[int, Real]) -> tuple[Real, Mapping[int, Real]]:
+    """A positive number, and the values times it. Sums of these need no common divisors of long numbers."""
+    scale = fmpz(1)
+    for denominator in {value.q for value in values.values() if isinstance(value, fmpq)}:
+        scale = scale.lcm(denominator)
+    if scale.bit_length() < 64:
+        return ONE, values
+    return fmpq(scale), {key: value * fmpq(scale) for key, value in values.items()}
+
+
+def values_at(forms: Iterable[Linear], point: Point) -> tuple[Real, Iterator[Real]]:
+    """A positive number, and the value of each form times it."""
+    scale, whole = cleared(point)
+    known = {**whole, CONSTANT: scale}
+    shared = ((form, form.keys() & known.keys()) for form in forms)
+    return scale, (sum(map(mul, map(form.__getitem__, keys), map(known.get, keys)), ZERO) for form, keys in shared)
+
+
+def slope(form: Linear) -> Linear:
+    return {variable: coefficient for variable, coefficient in form.items() if variable != CONSTANT}
 
 
 @dataclass(frozen=True, slots=True)

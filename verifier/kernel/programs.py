@@ -8,13 +8,15 @@ from verifier.core.errors import EvidenceError
 from verifier.core.linear import CONSTANT, Answer, Infeasible, Linear, Maximizer, Optimal, Point, Row, Unbounded
 from verifier.core.numbers import ONE, ZERO, Real
 from verifier.kernel.budget import Budget
-from verifier.kernel.constraints import NEVER, AnyOf, Tree, added, at, combination, holds, split, weakened
+from verifier.kernel.constraints import NEVER, AnyOf, Tree, at, cleared, combination, holds, slope, split, values_at
 
 _MARGIN = -2  # the variable by which every strict row is asked to hold
 
 
 def require_point(rows: Sequence[Row], point: Point) -> None:
-    if CONSTANT in point or not all(holds(weakened(each), point) for each in rows):
+    """Reads `>` as `>=`."""
+    values = zip(rows, values_at((each.form for each in rows), point)[1], strict=True)
+    if CONSTANT in point or any(value and (each.relation == "=" or value < ZERO) for each, value in values):
         raise EvidenceError("a proposed point breaks a constraint")
 
 
@@ -26,22 +28,20 @@ def consequence(rows: Sequence[Row], multipliers: Mapping[int, Real]) -> Linear:
 
 
 def require_infeasible(rows: Sequence[Row], answer: Infeasible) -> None:
-    total = consequence(rows, answer.multipliers)
+    total = consequence(rows, cleared(answer.multipliers)[1])
     if set(total) != {CONSTANT} or total[CONSTANT] >= 0:
         raise EvidenceError("proposed multipliers do not lead to a contradiction")
 
 
 def require_optimal(rows: Sequence[Row], objective: Linear, answer: Optimal) -> None:
     require_point(rows, answer.point)
-    bound = added([consequence(rows, answer.multipliers), objective])
-    if set(bound) - {CONSTANT} or bound.get(CONSTANT, ZERO) != at(objective, answer.point):
+    scale, multipliers = cleared(answer.multipliers)
+    bound = combination([(ONE, consequence(rows, multipliers)), (scale, objective)])
+    if set(bound) - {CONSTANT} or bound.get(CONSTANT, ZERO) != scale * at(objective, answer.point):
         raise EvidenceError("proposed multipliers do not bound the objective at the proposed point")
 
 
 def require_unbounded(rows: Sequence[Row], objective: Linear, answer: Unbounded) -> None:
-    def slope(form: Linear) -> Linear:
-        return {variable: coefficient for variable, coefficient in form.items() if variable != CONSTANT}
-
     require_point(rows, answer.point)
     require_point([Row(slope(each.form), each.relation) for each in rows], answer.direction)
     if not at(slope(objective), answer.direction) > 0:

@@ -6,6 +6,7 @@ are 0. Multipliers are then read off as the coefficients of the non-basic slacks
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from verifier.core.clock import Clock
@@ -16,15 +17,20 @@ _OBJECTIVE, _GUIDE = -2, -3
 _STALLS = 30  # pivots with no progress before Bland's rule, which cannot cycle, takes over
 
 
-def maximize(rows: Sequence[Row], objective: Linear, clock: Clock) -> Answer:
-    return _Dictionary(rows, objective, clock).solve()
+class TooLong(Exception):
+    """The work allowed is used up."""
+
+
+def maximize(rows: Sequence[Row], objective: Linear, clock: Clock, work: float = math.inf) -> Answer:
+    """Raises TooLong once it has rewritten more entries than `work`."""
+    return _Dictionary(rows, objective, clock, work).solve()
 
 
 class _Dictionary:
     """The slack of row k is variable k. The program's own variables are numbered after the slacks."""
 
-    def __init__(self, rows: Sequence[Row], objective: Linear, clock: Clock) -> None:
-        self.clock, self.slacks = clock, len(rows)
+    def __init__(self, rows: Sequence[Row], objective: Linear, clock: Clock, work: float) -> None:
+        self.clock, self.slacks, self.work = clock, len(rows), work
         self.equations = {k for k, row in enumerate(rows) if row.relation == "="}
         # A row `a * x >= 0` needs no line of its own: x is its slack over a.
         self.column: dict[int, tuple[int, Real]] = {CONSTANT: (CONSTANT, ONE)}
@@ -51,12 +57,16 @@ class _Dictionary:
 
     def pivot(self, leaving: int, entering: int) -> None:
         self.clock.tick()
+        self.work -= len(self.lines) // 8
+        if self.work < 0:
+            raise TooLong
         line = self.lines.pop(leaving)
         scale = -ONE / line.pop(entering)
         solved = {variable: weight * scale for variable, weight in line.items()}
         solved[leaving] = -scale
         for other in self.lines.values():
             if (factor := other.pop(entering, None)) is not None:
+                self.work -= len(solved)
                 for variable, weight in solved.items():
                     if variable not in other:
                         other[variable] = factor * weight
