@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import mul
 from typing import Any
 
 from flint import fmpq
 
 from verifier.core.errors import EvidenceError, Span
-from verifier.core.linear import CONSTANT, Infeasible, Linear, Row
+from verifier.core.linear import CONSTANT, Linear, Row
 from verifier.core.numbers import ONE, ZERO, Real, magnitude, total
 from verifier.core.results import Block, Table
 from verifier.core.terms import Kind, Op, Origin, Term
 from verifier.engine import notation
+from verifier.engine.blame import Blame, Stakes
 from verifier.engine.stage import Stage
 from verifier.kernel import regions as r
-from verifier.kernel.constraints import UNIT, Tree, added, all_of, combination, row, rows_of, scaled, split
+from verifier.kernel.constraints import UNIT, Tree, added, combination, row, scaled, split
 from verifier.kernel.linearize import Linearizer
 from verifier.kernel.logic import Goal
 from verifier.kernel.programs import consequence
@@ -46,35 +48,32 @@ class Conflict:
     def __init__(self, stage: Stage, credal: Term) -> None:
         self.stage, self.credal, self.geometry = stage, credal, stage.evaluator.geometry
         self.x = self.geometry.fresh(credal.dimension)
-        self.simplex = list(rows_of(r.Simplex(len(self.x)).cone(self.x, UNIT, self.geometry)))
 
     def explain(self) -> tuple[list[Block], dict[str, Any]]:
         """The set must be empty."""
-        statements = self._minimal(list(self._statements(self.credal, self.x, None)))
-        bets = self._book(statements)
+        every = list(self._statements(self.credal, self.x, None))
+        blame = Blame([each.tree for each in every], [min(each) for each in self.x], self.stage.clock)
+        minimal = blame.narrow()
+        statements, stakes = [every[k] for k in blame.culprits], blame.stakes
+        bets = None if stakes is None else self._book((split(every[k].tree)[0], stakes[k]) for k in blame.culprits)
         listed = [
             {"agent": x.who, "file": x.span.source.path, "line": x.span.line, "statement": x.text} for x in statements
         ]
-        count = (
-            "this statement cannot hold"
-            if len(statements) == 1
-            else f"these {len(statements)} statements cannot all hold"
-        )
-        blocks: list[Block] = [f"{count}{'' if len(statements) == 1 else ', though any fewer can'}:"]
+        conflict: dict[str, Any] = {"statements": listed} | ({} if minimal else {"minimal": False})
+        blocks: list[Block] = [_heading(len(statements), minimal)]
         if bets is None:
             blocks.append(Table(("who", "says", "at"), tuple((x.who, x.text, x.span.place) for x in statements)))
-            return [*blocks, "they leave alternatives open, so no single Dutch book covers them all"], {
-                "statements": listed
-            }
+            return [*blocks, "they leave alternatives open, so no single Dutch book covers them all"], conflict
         rows = tuple((str(k), x.who, x.text, x.span.place) for k, x in enumerate(statements, 1))
-        net = [total(bet.stake * bet.gamble[world] for bet in bets) for world in range(len(self.x))]
+        amounts = [bet.stake for bet in bets]
+        net = [total(map(mul, amounts, payoffs)) for payoffs in zip(*(bet.gamble for bet in bets), strict=True)]
         loss = -max(net)
         if loss < 0 or (not loss and not any(bet.strict for bet in bets)):
             raise EvidenceError("a Dutch book makes no loss")
         blocks += [Table(("", "who", "says", "at"), rows), *self._book_text(bets, net, loss)]
         for entry, bet in zip(listed, bets, strict=True):
-            entry |= {"stake": notation.number_json(bet.stake), "gamble": list(map(notation.number_json, bet.gamble))}
-        return blocks, {"statements": listed, "sure_loss": notation.number_json(loss)}
+            entry |= {"stake": notation.number_json(bet.stake), "gamble": _written(bet.gamble)}
+        return blocks, conflict | {"sure_loss": notation.number_json(loss)}
 
     def _statements(self, term: Term, x: r.Forms, who: str | None) -> Iterator[_Statement]:
         assert term.span is not None
@@ -110,43 +109,17 @@ class Conflict:
                 who, origin.span, origin.text or origin.span.text, linearizer.tree(Goal(term, True), hiding=True)
             )
 
-    def _conflicts(self, statements: Sequence[_Statement]) -> bool:
-        return self.geometry.programs.satisfy(all_of([*self.simplex, *(each.tree for each in statements)])) is None
-
-    def _multipliers(self, statements: Sequence[_Statement]) -> list[tuple[list[Row], dict[int, Real]]] | None:
-        """For each statement its outright rows and their multipliers, if those rows already conflict."""
-        groups = [split(each.tree)[0] for each in statements]
-        answer = self.geometry.programs.solve([*(each for rows in groups for each in rows), *self.simplex])
-        if not isinstance(answer, Infeasible):
-            return None
-        found, start = [], 0
-        for rows in groups:
-            own = {k: answer.multipliers[start + k] for k in range(len(rows)) if answer.multipliers.get(start + k)}
-            found.append((rows, own))
-            start += len(rows)
-        return found
-
-    def _minimal(self, statements: list[_Statement]) -> list[_Statement]:
-        if multipliers := self._multipliers(statements):
-            statements = [each for each, (_, own) in zip(statements, multipliers, strict=True) if own]
-        for each in list(statements):
-            others = [other for other in statements if other is not each]
-            if self._conflicts(others):
-                statements = others
-        return statements
-
-    def _book(self, statements: Sequence[_Statement]) -> list[_Bet] | None:
-        multipliers = self._multipliers(statements)
-        if multipliers is None:
-            return None
-        bets = []
+    def _book(self, multipliers: Iterable[tuple[list[Row], Stakes]]) -> list[_Bet]:
+        """From the outright rows of each statement, and their multipliers."""
+        bets, worlds = [], [min(each) for each in self.x]
         for rows, own in multipliers:
             form = consequence(rows, own)
             # With one row, the gamble is the statement's own, at a stake. With more it is their combination.
             unit: Linear = (
                 combination([(ONE if min(own.values()) > 0 else -ONE, rows[min(own)].form)]) if len(own) == 1 else form
             )
-            gamble = [unit.get(min(each), ZERO) + unit.get(CONSTANT, ZERO) for each in self.x]
+            price = unit.get(CONSTANT, ZERO)
+            gamble = [unit[world] + price if world in unit else price for world in worlds]
             stake = magnitude(min(own.values())) if len(own) == 1 else ONE
             bets.append(_Bet(stake, gamble, any(rows[k].relation == ">" for k in own)))
         stakes = [bet.stake for bet in bets if isinstance(bet.stake, fmpq)]
@@ -176,7 +149,7 @@ class Conflict:
     def _bet_text(self, gamble: Sequence[Real]) -> str:
         levels: list[tuple[Real, list[int]]] = []
         for cell, payoff in enumerate(gamble):
-            level = next((cells for value, cells in levels if value == payoff), None)
+            level = next((cells for value, cells in levels if value is payoff or value == payoff), None)
             if level is None:
                 levels.append((payoff, level := []))
             level.append(cell)
@@ -186,6 +159,19 @@ class Conflict:
         if len(levels) == 1:
             return f"{_outcome(levels[0][0])} whatever happens"
         return "; ".join(f"{_outcome(payoff)} if {self._event(cells)}" for payoff, cells in levels if payoff)
+
+
+def _heading(count: int, minimal: bool) -> str:
+    if count == 1:
+        return "this statement cannot hold:"
+    fewer = ", though any fewer can" if minimal else " (the search for fewer was cut short)"
+    return f"these {count} statements cannot all hold{fewer}:"
+
+
+def _written(gamble: Sequence[Real]) -> list[Any]:
+    """A payoff that many worlds share is written once."""
+    texts = {key: notation.number_json(payoff) for key, payoff in {id(payoff): payoff for payoff in gamble}.items()}
+    return [texts[id(payoff)] for payoff in gamble]
 
 
 def _outcome(payoff: Real) -> str:

@@ -40,6 +40,7 @@ class Grounder:
         self.ctx = ctx
         self._named: dict[object, Value] = {}
         self._calls: dict[tuple[int, ...], Value] = {}
+        self._gambles: dict[Node, Term] = {}  # a long one is slow to give a key
         self._depth = 0
 
     def statement(self, node: Node) -> Value:
@@ -78,9 +79,14 @@ class Grounder:
                 return ctx.number(node.value)
             case syntax.Numbers() if len(node.values) == ctx.worlds.count:
                 ctx.depend_on_order()
-                return ctx.term(Op.CONSTANT, Kind.GAMBLE, data=node.values, frame=ctx.base)
+                if node not in self._gambles:
+                    self._gambles[node] = ctx.term(Op.CONSTANT, Kind.GAMBLE, data=node.values, frame=ctx.base)
+                return self._gambles[node]
             case syntax.Numbers():
                 return credences.gamble(ctx, *map(ctx.number, node.values))
+            case syntax.ManyNames(worlds=frozenset() as worlds):
+                ctx.depend_on_order()
+                return ctx.event(worlds)
             case syntax.String():
                 return Text(node.value)
             case Binder():

@@ -19,9 +19,9 @@ def combination(parts: Iterable[tuple[Real, Linear]]) -> Linear:
     for weight, form in parts:
         if weight:
             for variable, coefficient in form.items():
-                term = weight * coefficient
+                term = coefficient if weight is ONE else weight if coefficient is ONE else weight * coefficient
                 total[variable] = total[variable] + term if variable in total else term
-    return {variable: coefficient for variable, coefficient in total.items() if coefficient}
+    return total if all(total.values()) else {variable: weight for variable, weight in total.items() if weight}
 
 
 def added(forms: Iterable[Linear]) -> Linear:

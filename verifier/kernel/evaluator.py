@@ -98,8 +98,8 @@ class Evaluator:
             whole = all_of([domain.cone(x, UNIT, self.geometry), tree])
         except Undecided as stop:
             return r.Opaque(domain.dimension, domain, passes, str(stop))
-        described = r.Polyhedra([min(each) for each in x], whole, credal=isinstance(domain, r.Simplex))
-        return self.geometry.simplified(described)
+        credal = isinstance(domain, r.Simplex)
+        return self.geometry.simplified(r.Polyhedra([min(each) for each in x], whole, credal, tree if credal else None))
 
     def meets(self, goal: Goal) -> bool:
         if goal.term.op is Op.CONSTANT:

@@ -30,11 +30,14 @@ from verifier.kernel.constraints import (
     split,
 )
 from verifier.kernel.intervals import Interval, Intervals
+from verifier.kernel.merging import merged
 from verifier.kernel.programs import Programs
 from verifier.kernel.projection import project
 from verifier.kernel.regions import Region, Vector
 
 T = TypeVar("T")
+Ends = tuple[bool, bool]  # whether the low end of some values is asked for, and the high end
+BOTH: Ends = True, True
 
 
 class Geometry:
@@ -42,6 +45,7 @@ class Geometry:
         self.programs = programs
         self._variables = itertools.count()
         self._known: dict[object, Any] = {}
+        self._latest: tuple[Region, tuple[r.Forms, Tree]] | None = None
 
     def remembered(self, key: object, compute: Callable[[], T]) -> T:
         if key not in self._known:
@@ -137,9 +141,20 @@ class Geometry:
         if meeting is None and isinstance(region, r.Sum):
             terms = [term for each in region.operands if (term := self.some(each))]
             return tuple(map(total, zip(*terms, strict=True))) if len(terms) == len(region.operands) else None
-        x, tree = region.member(UNIT, self)
+        if meeting is None and (few := merged(region)):
+            masses = self.some(few.region)
+            return masses and few.spread(masses, region.dimension)
+        x, tree = region.member(UNIT, self) if meeting else self._alone(region)
         point = self.programs.satisfy(all_of([tree, meeting(x)]) if meeting else tree)
         return None if point is None else coordinates(x, point)
+
+    def _alone(self, region: Region) -> tuple[r.Forms, Tree]:
+        """A member, for a program in which no other stands. The same rows again let the solver resume."""
+        if isinstance(region, r.Polyhedra):
+            return [{variable: ONE} for variable in region.variables], region.tree
+        if self._latest is None or self._latest[0] is not region:
+            self._latest = region, region.member(UNIT, self)
+        return self._latest[1]
 
     def contains(self, region: Region, point: Vector) -> bool:
         match region:
@@ -161,15 +176,15 @@ class Geometry:
         tree = region.cone(constants(point), UNIT, self)
         return holds(tree, {}) or self.programs.satisfy(tree) is not None
 
-    def values(self, region: Region, top: Linear, bottom: Linear | None = None) -> Intervals:
+    def values(self, region: Region, top: Linear, bottom: Linear | None = None, ends: Ends = BOTH) -> Intervals:
         """The values of a form on the members. With `bottom`, which is never negative there, those of top / bottom.
 
-        The forms are over coordinates, with no constants.
+        The forms are over coordinates, with no constants. If only one end is asked for, only that end is right.
         """
 
         def through(change: Callable[[Linear], Linear], below: Linear | None = bottom) -> Intervals:
             assert isinstance(region, r.Derived)
-            return self.values(region.inner, change(top), None if below is None else change(below))
+            return self.values(region.inner, change(top), None if below is None else change(below), ends)
 
         match region:
             case r.Line() if top == {0: ONE} and bottom is None:
@@ -178,55 +193,57 @@ class Geometry:
                 pairs = [(dot(top, point), ONE if bottom is None else dot(bottom, point)) for point in region.points]
                 return intervals.merged(Interval(a / b, a / b) for a, b in pairs if b)
             case r.Union():
-                return intervals.merged(x for each in region.operands for x in self.values(each, top, bottom))
+                return intervals.merged(x for each in region.operands for x in self.values(each, top, bottom, ends))
             case r.Hull() if bottom is None or top.keys() <= bottom.keys():
-                return intervals.spanning(self.values(region.inner, top, bottom))
+                return intervals.spanning(self.values(region.inner, top, bottom, ends))
             case r.Sum() if bottom is None:
                 sums: Intervals = [Interval(ZERO, ZERO)]
                 for each in region.operands:
-                    sums = intervals.plus(sums, self.values(each, top))
+                    sums = intervals.plus(sums, self.values(each, top, None, ends))
                 return sums
             case r.Scaled() if bottom is None:
                 return through(lambda form: scaled(region.factor, form))
             case r.Marginal():
                 return through(lambda form: {k: weight for cell, weight in form.items() for k in region.groups[cell]})
             case r.Extended(inner=r.Points(points=[masses])) if bottom is None and total(masses) == 1:
-                ends = [[end(top.get(world, ZERO) for world in group) for group in region.groups] for end in (min, max)]
-                low, high = (total(map(operator.mul, masses, payoffs)) for payoffs in ends)
+                payoffs = [[top.get(world, ZERO) for world in group] for group in region.groups]
+                low, high = (total(map(operator.mul, masses, map(end, payoffs))) for end in (min, max))
                 return [Interval(low, high)]
             case r.Updated():
                 weights = region.likelihood
                 whole: Linear = dict.fromkeys(range(region.dimension), ONE) if bottom is None else bottom
                 return through(lambda form: {k: x * weights[k] for k, x in form.items() if weights[k]}, whole)
+        if few := merged(region, [top, bottom or {}]):
+            return self.values(few.region, few.form(top), None if bottom is None else few.form(bottom), ends)
         if bottom is None:
-            x, tree = region.member(UNIT, self)
-            return self._range(tree, applied(top, x))
+            x, tree = self._alone(region)
+            return self._range(tree, applied(top, x), ends)
         # On the cone, the ratio is the value of top where bottom is 1.
         (t,) = self.fresh(1)
         x, tree = region.member(t, self)
         scale = row(t, ">=" if region.convex and region.compact else ">")
-        return self._range(all_of([tree, scale, row(minus(applied(bottom, x), UNIT), "=")]), applied(top, x))
+        return self._range(all_of([tree, scale, row(minus(applied(bottom, x), UNIT), "=")]), applied(top, x), ends)
 
-    def _range(self, tree: Tree, form: Linear) -> Intervals:
+    def _range(self, tree: Tree, form: Linear, ends: Ends) -> Intervals:
         """Adds the interval of one cell after another, until no value is left out."""
         rows, choices = split(tree)
         if not choices and all(each.relation != ">" for each in rows):
-            return self._interval(rows, form)
+            return self._interval(rows, form, ends)
         found: Intervals = []
         while (point := self.programs.satisfy(all_of([tree, negation(intervals.constraint(found, form))]))) is not None:
-            found = intervals.merged([*found, *self._interval(list(rows_of(tree, point)), form)])
+            found = intervals.merged([*found, *self._interval(list(rows_of(tree, point)), form, ends)])
             if not choices:
                 break
         return found
 
-    def _interval(self, rows: list[Row], form: Linear) -> Intervals:
-        """The values on rows which, if any is strict, have a solution."""
+    def _interval(self, rows: list[Row], form: Linear, asked: Ends) -> Intervals:
+        """The values on rows which, if any is strict, have a solution. An end that is not asked for is infinite."""
         ends: list[tuple[Real | None, bool]] = []
-        for direction in (-ONE, ONE):
-            answer = self.programs.maximize(rows, scaled(direction, form))
+        for direction, wanted in zip((-ONE, ONE), asked, strict=True):
+            answer = self.programs.maximize(rows, scaled(direction, form)) if wanted else None
             if isinstance(answer, Infeasible):
                 return []
-            if isinstance(answer, Unbounded):
+            if answer is None or isinstance(answer, Unbounded):
                 ends.append((None, False))
                 continue
             value = at(form, answer.point)

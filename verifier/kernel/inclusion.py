@@ -79,7 +79,7 @@ def evidently_within(inner: Region, outer: Region) -> bool:
         return all(evidently_within(each, outer) for each in inner.operands)
     if isinstance(outer, r.Intersection):
         return all(evidently_within(inner, each) for each in outer.operands)
-    if isinstance(outer, r.Simplex) and (isinstance(inner, r.Updated | r.Extended) or getattr(inner, "credal", False)):
+    if isinstance(outer, r.Simplex) and (isinstance(inner, r.Updated) or inner.credal):
         return True
     if outer.convex and (parts := weighted_parts(inner)) and all(evidently_within(part, outer) for part in parts):
         return True

@@ -11,6 +11,7 @@ from verifier.kernel.budget import Budget
 from verifier.kernel.constraints import NEVER, AnyOf, Tree, at, cleared, combination, holds, slope, split, values_at
 
 _MARGIN = -2  # the variable by which every strict row is asked to hold
+_MOST_STEPS = 100  # for one program, so that the size of a plain question is no reason to abandon it
 
 
 def require_point(rows: Sequence[Row], point: Point) -> None:
@@ -54,7 +55,7 @@ class Programs:
 
     def maximize(self, rows: Sequence[Row], objective: Linear) -> Answer:
         """Over the closure of the rows."""
-        self.budget.spend(1 + len(rows) // 50)
+        self.budget.spend(1 + min(len(rows) // 50, _MOST_STEPS))
         answer = self._maximizer(rows, objective)
         if isinstance(answer, Infeasible):
             require_infeasible(rows, answer)

@@ -119,11 +119,11 @@ def weighted_sum(pairs: Iterable[tuple[Number, Number]]) -> Number:
     varying: list[tuple[Real, Ratio]] = []
     for weight, value in pairs:
         if isinstance(weight, Ratio):
-            weight, value = ONE, weight * value
-        if isinstance(value, Ratio):
-            varying.append((weight, value))
-        else:
+            weight, value = (ONE, weight * value) if isinstance(value, Ratio) else (value, weight)
+        if not isinstance(value, Ratio):
             fixed.append(weight * value)
+        elif weight:
+            varying.append((weight, value))
     if not varying:
         return total(fixed)
     first = varying[0][1]

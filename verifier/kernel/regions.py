@@ -57,6 +57,7 @@ class Region:
 
     dimension: int
     convex = compact = conic = False
+    credal = False  # whether the rows of the simplex are among those of its cone that always apply
 
     def cone(self, x: Forms, t: Linear, shop: Workshop) -> Tree:
         point, tree = self.member(t, shop)
@@ -66,6 +67,10 @@ class Region:
         """Forms for x, and `cone(x, t)`. A subclass defines this or `cone`."""
         x = shop.fresh(self.dimension)
         return x, self.cone(x, t, shop)
+
+    def cone_in_simplex(self, x: Forms, t: Linear, shop: Workshop) -> Tree:
+        """`cone`, where the rows of the simplex are stated elsewhere."""
+        return self.cone(x, t, shop)
 
 
 @dataclass(eq=False)
@@ -125,17 +130,24 @@ class Points(Region):
 class Polyhedra(Region):
     """The values of some variables at which a tree can be satisfied. Its other variables are hidden."""
 
-    def __init__(self, variables: Sequence[int], tree: Tree, credal: bool = False) -> None:
-        """If `credal`, the rows of the simplex are among those that always apply."""
+    def __init__(self, variables: Sequence[int], tree: Tree, credal: bool = False, stated: Tree | None = None) -> None:
+        """If `stated` is given, the tree is that and the rows of the simplex."""
+        self.stated = tree if stated is None else stated
         self.variables, self.tree, self.dimension, self.credal = variables, tree, len(variables), credal
         self.convex = not split(tree)[1]
         self.compact = credal and all(each.relation != ">" for each in rows_of(tree))
         self.conic = all(CONSTANT not in each.form for each in rows_of(tree))
 
     def cone(self, x: Forms, t: Linear, shop: Workshop) -> Tree:
+        return self._placed(self.tree, x, t, shop)
+
+    def cone_in_simplex(self, x: Forms, t: Linear, shop: Workshop) -> Tree:
+        return self._placed(self.stated, x, t, shop)
+
+    def _placed(self, tree: Tree, x: Forms, t: Linear, shop: Workshop) -> Tree:
         forms: defaultdict[int, Linear] = defaultdict(lambda: shop.fresh(1)[0], zip(self.variables, x, strict=True))
         forms[CONSTANT] = t
-        return rewritten(self.tree, lambda form: combination((weight, forms[each]) for each, weight in form.items()))
+        return rewritten(tree, lambda form: combination((weight, forms[each]) for each, weight in form.items()))
 
 
 @dataclass(eq=False)
@@ -167,7 +179,10 @@ class Union(Combined):
 
 class Intersection(Combined):
     def cone(self, x: Forms, t: Linear, shop: Workshop) -> Tree:
-        return all_of(each.cone(x, t, shop) for each in self.operands)
+        first = next((k for k, each in enumerate(self.operands) if each.credal), len(self.operands))
+        return all_of(
+            (each.cone_in_simplex if k > first else each.cone)(x, t, shop) for k, each in enumerate(self.operands)
+        )
 
 
 class Derived(Region):
@@ -239,13 +254,17 @@ class Updated(Mapped):
 class Extended(Derived):
     """The probabilities whose totals on some groups of worlds make a member."""
 
+    credal = True
+
     def __init__(self, inner: Region, groups: Groups, worlds: int) -> None:
         super().__init__(inner)
         self.groups, self.dimension, self.convex, self.compact = groups, worlds, inner.convex, inner.compact
 
     def cone(self, x: Forms, t: Linear, shop: Workshop) -> Tree:
-        totals = [added(x[world] for world in group) for group in self.groups]
-        return all_of([Simplex(self.dimension).cone(x, t, shop), self.inner.cone(totals, t, shop)])
+        return all_of([Simplex(self.dimension).cone(x, t, shop), self.cone_in_simplex(x, t, shop)])
+
+    def cone_in_simplex(self, x: Forms, t: Linear, shop: Workshop) -> Tree:
+        return self.inner.cone([added(x[world] for world in group) for group in self.groups], t, shop)
 
 
 class Rays(Derived):

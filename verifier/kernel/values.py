@@ -11,7 +11,7 @@ from verifier.core.numbers import ONE, Real
 from verifier.core.terms import SET_KINDS, Kind, Op, Term
 from verifier.kernel import arithmetic, corners, inclusion, intervals
 from verifier.kernel import regions as r
-from verifier.kernel.geometry import Geometry
+from verifier.kernel.geometry import BOTH, Ends, Geometry
 from verifier.kernel.ratios import Number, weighted_sum
 from verifier.kernel.regions import Region, Vector
 
@@ -67,6 +67,8 @@ def compute(term: Term, using: Evaluation) -> Any:
         return None if found is None else (min if op is Op.INFIMUM else max)(found)
     if term.open and term.kind in SET_KINDS:
         raise Undecided("a set depends on a variable")
+    if op in (Op.INFIMUM, Op.SUPREMUM):
+        return _bound(term.args[0], op is Op.INFIMUM, using)
     args = [using.value(arg) for arg in term.args]
     if any(arg is None for arg in args):
         return None
@@ -89,6 +91,25 @@ def candidates(term: Term, using: Evaluation) -> Sequence[Number] | None:
     credal, gamble = map(using.value, values.args)
     points = [] if credal is None or gamble is None else corners.generators(using.geometry, credal)
     return [weighted_sum(zip(point, gamble, strict=True)) for point in points] or None
+
+
+def _bound(values: Term, lowest: bool, using: Evaluation) -> Real | None:
+    """Of a credal set's expectations, only the end that is needed is worked out."""
+    args = [using.value(arg) for arg in (values.args if values.op is Op.VALUES else [values])]
+    if any(arg is None for arg in args):
+        return None
+    if values.op is Op.VALUES:
+        whole = intervals.spanning(_expectations(using.geometry, args, (lowest, not lowest)))
+    else:
+        whole = intervals.spanning(using.geometry.values(args[0], {0: ONE}))
+    return None if not whole else whole[0].low if lowest else whole[0].high
+
+
+def _expectations(geometry: Geometry, args: list[Any], ends: Ends) -> intervals.Intervals:
+    if len(args) == 2:
+        return geometry.values(args[0], as_form(args[1]), None, ends)
+    joint = [payoff * given for payoff, given in zip(args[1], args[2], strict=True)]
+    return geometry.values(args[0], as_form(joint), as_form(args[2]), ends)
 
 
 def _event(term: Term, args: list[Any]) -> Any:
@@ -130,9 +151,6 @@ def _plain(term: Term, args: list[Any]) -> Any:
 
 
 def _of_region(term: Term, region: Region, geometry: Geometry) -> Any:
-    if term.op in (Op.INFIMUM, Op.SUPREMUM):
-        whole = intervals.spanning(geometry.values(region, {0: ONE}))
-        return None if not whole else whole[0].low if term.op is Op.INFIMUM else whole[0].high
     members = geometry.members(region)
     if term.op is Op.COUNT:
         if members is None:
@@ -177,11 +195,8 @@ def _region(term: Term, args: list[Any], using: Evaluation) -> Region | None:
             source, algebra = term.args[0].algebra, args[1]
             totals = args[0] if source == algebra else make(r.Marginal, args[0], arithmetic.groups(source, algebra))
             return make(r.Extended, totals, arithmetic.groups(term.algebra, algebra), dimension)
-        case Op.VALUES if len(args) == 2:
-            return r.Line(geometry.values(args[0], as_form(args[1])))
         case Op.VALUES:
-            joint = [payoff * given for payoff, given in zip(args[1], args[2], strict=True)]
-            return r.Line(geometry.values(args[0], as_form(joint), as_form(args[2])))
+            return r.Line(_expectations(geometry, args, BOTH))
         case Op.PROB:
             fits = inclusion.outlier(geometry, args[0], make(r.Simplex, dimension)) is None
             return args[0] if fits else None

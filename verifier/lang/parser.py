@@ -22,6 +22,7 @@ from verifier.lang.syntax_errors import syntax_error
 
 _SPELLINGS = {"≤": "<=", "≥": ">=", "≠": "!=", "∈": "in", "⊆": "subset", "−": "-", "×": "*", "·": "*"}
 _PLURAL = {"world": "worlds", "agent": "agents", "vertex": "vertices"}
+_SHORT = 100  # characters of a number that needs no test against the limits
 Parts = list[Any]
 
 
@@ -48,6 +49,7 @@ class _Tree(Transformer[Token, Any]):
     """Builds each node as the parser reduces it, so that nesting costs no stack. Methods are named after rules."""
 
     source = Source("", "")
+    known: dict[str, fmpq]  # the entries of gambles by their text, so that a repeated one is read and stored once
 
     def span(self, parts: Parts) -> Span:
         first, last = parts[0], next(part for part in reversed(parts) if part is not None)
@@ -179,8 +181,19 @@ class _Tree(Transformer[Token, Any]):
         return syntax.Number(self.span(parts), (), self.value(parts[0], parts[0]))
 
     def numbers(self, parts: Parts) -> Node:
-        values = tuple(self.value(text, parts[0]) for text in parts[0][1:-1].split(","))
-        return syntax.Numbers(self.span(parts), (), values)
+        texts, known = parts[0][1:-1].split(","), self.known
+        known |= {text: self.plain(text, parts[0]) for text in set(texts).difference(known)}
+        return syntax.Numbers(self.span(parts), (), tuple(map(known.__getitem__, texts)))
+
+    def plain(self, text: str, token: Token) -> fmpq:
+        if len(text) > _SHORT:
+            return self.value(text, token)
+        top, slash, bottom = text.strip().partition("/")
+        whole, _, places = top.partition(".")
+        return fmpq(int(whole + places), int(bottom) if slash else 10 ** len(places))
+
+    def many_names(self, parts: Parts) -> Node:
+        return syntax.ManyNames(self.span(parts), (), "set")
 
     def string(self, parts: Parts) -> Node:
         return syntax.String(self.span(parts), (), parts[0][1:-1])
@@ -210,7 +223,7 @@ def _parser() -> tuple[Lark, _Tree]:
 
 def parse(source: Source) -> list[syntax.Statement]:
     parser, tree = _parser()
-    tree.source = source
+    tree.source, tree.known = source, {}
     reading = parser.parse_interactive(source.text)
     last = None
     try:

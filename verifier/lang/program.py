@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from graphlib import CycleError, TopologicalSorter
 from importlib.resources import files
 from pathlib import Path
@@ -16,9 +16,23 @@ from verifier.core.errors import Code, InputError, Source, Span, suggest
 from verifier.core.files import read_source
 from verifier.lang.builtins import BUILTINS, SPELLINGS
 from verifier.lang.parser import parse
-from verifier.lang.syntax import Agent, Binder, Builtin, Declared, Definition, Form, Name, Node, Show, Space, Use
+from verifier.lang.syntax import (
+    Agent,
+    Binder,
+    Builtin,
+    Declared,
+    Definition,
+    Form,
+    ManyNames,
+    Name,
+    Node,
+    Show,
+    Space,
+    Use,
+)
 
 OWN_PROBABILITY = "<P>"  # what `P` and `Pr` resolve to inside an agent; no user can write it
+_WORD = re.compile(r"\w+")
 Names = Mapping[str, Definition | Builtin | Declared]
 
 
@@ -133,10 +147,26 @@ class _Resolver:
     def resolve(self, node: Node, bound: frozenset[str], called: bool = False) -> None:
         if isinstance(node, Name):
             self.resolve_name(node, bound, called)
+        elif isinstance(node, ManyNames):
+            self.resolve_many(node, bound)
         for position, child in enumerate(node.children):
             binds = isinstance(node, Binder) and position == len(node.children) - 1
             calls = isinstance(node, Form) and node.form == "call" and position == 0
             self.resolve(child, bound | set(node.names) if binds else bound, calls)  # type: ignore[attr-defined]
+
+    @cached_property
+    def worlds(self) -> dict[str, int]:
+        declared = ((name, each) for name, each in self.names.items() if isinstance(each, Declared))
+        return {name: each.index for name, each in declared if each.form == "worlds"}
+
+    def resolve_many(self, node: ManyNames, bound: frozenset[str]) -> None:
+        source, start, end = node.span.source, node.span.start, node.span.end
+        words = _WORD.findall(source.text, start, end)
+        if bound.isdisjoint(words) and all(map(self.worlds.__contains__, words)):
+            node.worlds = frozenset(map(self.worlds.__getitem__, words))
+        else:
+            found = _WORD.finditer(source.text, start, end)
+            node.children = tuple(Name(Span(source, *word.span()), (), word[0]) for word in found)
 
     def resolve_name(self, node: Name, bound: frozenset[str], called: bool) -> None:
         name = node.name

@@ -56,6 +56,13 @@ class Form(Node):
 
 
 @dataclass(eq=False, slots=True)
+class ManyNames(Form):
+    """A long set of names, left as text. Resolution gives it `worlds` if they are all worlds, and else children."""
+
+    worlds: frozenset[int] | None = None
+
+
+@dataclass(eq=False, slots=True)
 class Chain(Node):
     """A sum, product or comparison, with one operator between each two children."""
 

@@ -36,6 +36,11 @@ class Vertex(NamedTuple):
     gains: Sparse  # of the objective for each variable, while the tight rows stay tight
 
 
+def is_general(form: Linear) -> bool:
+    """Whether it has several variables, so that its row is no mere bound."""
+    return len(form) - (CONSTANT in form) > 1
+
+
 class Bounded:
     """`general` has the forms of the rows that are no mere bound. `clash` is set if the others conflict."""
 
@@ -47,10 +52,10 @@ class Bounded:
         self.clash: Infeasible | None = None
         for k, (form, relation) in enumerate(rows):
             entries = cast(Sparse, form)
-            constant, count = entries.get(CONSTANT, ZERO), len(form) - (CONSTANT in form)
-            if count > 1:
+            constant = entries.get(CONSTANT, ZERO)
+            if is_general(form):
                 self.general[k] = entries
-            elif count:
+            elif len(form) > (CONSTANT in form):
                 variable = max(form) if min(form) == CONSTANT else min(form)
                 weight = entries[variable]
                 self._narrow(variable, Bound(-constant / weight if constant else ZERO, k, weight), relation == "=")
@@ -85,8 +90,8 @@ class Bounded:
 
     def excess(self, point: Mapping[int, fmpq]) -> fmpq:
         """By how much the point passes a bound, at most."""
-        below = (low.value - value for j, low in self.lower.items() if (value := point.get(j, ZERO)) < low.value)
-        above = (value - high.value for j, high in self.upper.items() if (value := point.get(j, ZERO)) > high.value)
+        below = (low.value - point.get(j, ZERO) for j, low in self.lower.items() if j in point or low.value)
+        above = (point.get(j, ZERO) - high.value for j, high in self.upper.items() if j in point or high.value)
         return max([ZERO, *below, *above])
 
     def _stop(self, variable: int, gain: fmpq, point: Sparse) -> Bound | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,11 +15,11 @@ from verifier.core.linear import CONSTANT, Answer, Infeasible, Linear, Optimal, 
 from verifier.core.numbers import ONE, ZERO
 from verifier.kernel.constraints import at, scaled, slope
 from verifier.provers import simplex
-from verifier.provers.bounded import Bounded
+from verifier.provers.bounded import Bounded, is_general
 from verifier.provers.equations import Sparse
 
 if TYPE_CHECKING:
-    from verifier.provers.highs import FloatProgram
+    from verifier.provers.refining import FloatProgram
 
 _MOST_ENTRIES = 3_000  # of a program that the exact simplex tries first
 _MOST_WORK = 30_000  # entries that it may then rewrite, which takes about as long as loading HiGHS
@@ -29,7 +30,7 @@ class _Failed(Exception):
 
 
 class Maximizer:
-    """The choice depends on the program alone, so a run finds the same points however its statements are shared out."""
+    """The method depends on the program alone, so a run finds the same points however its statements are shared out."""
 
     def __init__(self, clock: Clock) -> None:
         self.clock = clock
@@ -43,12 +44,13 @@ class Maximizer:
 
     def by_floats(self, rows: Sequence[Row], objective: Linear) -> Answer | None:
         """An exact answer, or None if the numbers are irrational or defeat floating point."""
+        if not _is_rational(objective):
+            return None
         try:
-            program = self._resumed(rows, objective) or self._program(rows, objective)
-            if isinstance(program, Infeasible):
-                return program
-            self._last = program
-            return program.optimum(objective) or self._diagnosed(program, objective)
+            program = self._resumed(rows, objective)
+            if program is None and not all(_is_rational(each.form) for each in rows):
+                return None
+            return self._bound(program or self._program(rows, objective), objective)
         except (_Failed, OverflowError):
             return None
 
@@ -57,60 +59,66 @@ class Maximizer:
 
         A search for a point starts afresh, so that a witness does not depend on what was asked before.
         """
-        last = self._last
-        if last and objective and len(rows) == len(last.exact.rows) and all(map(operator.is_, rows, last.exact.rows)):
-            return last if last.knows(objective) and _is_rational(objective) else None
+        last, gain = self._last, slope(objective)
+        if last and gain and len(rows) == len(last.exact.rows) and all(map(operator.is_, rows, last.exact.rows)):
+            return last if gain.keys() <= last.variables else None
         return None
 
     def _program(self, rows: Sequence[Row], objective: Linear) -> FloatProgram | Infeasible:
-        if not _is_rational(objective) or not all(_is_rational(each.form) for each in rows):
-            raise _Failed
         exact = Bounded(tuple(rows))
         if exact.clash:
             return exact.clash
         if not exact.general:
             raise _Failed
-        from verifier.provers.highs import FloatProgram  # numpy takes longer to load than a small file takes to check
+        from verifier.provers.refining import FloatProgram  # numpy is slower to load than a small file is to check
 
         return FloatProgram(exact, objective, self.clock)
 
-    def _solved(self, rows: Sequence[Row], objective: Linear) -> Optimal:
-        """For a program that has an optimum."""
-        program = self._program(rows, objective)
-        if isinstance(program, Infeasible) or (answer := program.optimum(objective)) is None:
-            raise _Failed
-        return answer
-
-    def _diagnosed(self, program: FloatProgram, objective: Linear) -> Answer:
+    def _bound(self, program: FloatProgram | Infeasible, objective: Linear) -> Answer:
         """Where HiGHS finds no optimum, programs that always have one tell why."""
-        rows = program.exact.rows
-        inside = self._inside(program.exact, max(program.variables[-1], 0) + 1)
-        if isinstance(inside, Infeasible):
+        if isinstance(program, Infeasible):
+            return program
+        self._last, rows = program, program.exact.rows
+        if answer := program.optimum(objective):
+            return answer
+        if isinstance(inside := self._inside(rows), Infeasible):
             return inside
         if not (gain := slope(objective)):
             return Optimal(inside, {})
-        if answer := program.optimum(objective, inside):
-            return answer
-        capped = Row(scaled(-ONE, gain) | {CONSTANT: ONE}, ">=")
-        direction = self._solved([*(Row(slope(each.form), each.relation) for each in rows), capped], gain).point
-        if not at(gain, direction):
-            raise _Failed
-        return Unbounded(inside, direction)
+        return program.optimum(objective, inside) or Unbounded(inside, self._direction(rows, gain))
 
-    def _inside(self, exact: Bounded, leeway: int) -> Sparse | Infeasible:
-        """Finds the least leeway, the same for every row but the bounds, that makes the rows solvable."""
-        rows = [*exact.rows, Row({leeway: ONE}, ">=")]
-        mirrored = {}
-        for k in exact.general:
-            form, relation = rows[k]
-            rows[k] = Row(form | {leeway: ONE}, ">=")
-            if relation == "=":
-                mirrored[len(rows)] = k
-                rows.append(Row(scaled(-ONE, form) | {leeway: ONE}, ">="))
-        answer = self._solved(rows, {leeway: -ONE})
-        if leeway not in answer.point:
+    def _solved(self, rows: Sequence[Row], objective: Linear) -> Optimal | Infeasible:
+        """For a program that has an optimum unless its bounds clash."""
+        program = self._program(rows, objective)
+        if answer := program if isinstance(program, Infeasible) else program.optimum(objective):
+            return answer
+        raise _Failed
+
+    def _direction(self, rows: Sequence[Row], gain: Linear) -> Sparse:
+        capped = Row(scaled(-ONE, gain) | {CONSTANT: ONE}, ">=")
+        answer = self._solved([*(Row(slope(each.form), each.relation) for each in rows), capped], gain)
+        if isinstance(answer, Infeasible) or not at(gain, answer.point):
+            raise _Failed
+        return cast(Sparse, answer.point)
+
+    def _inside(self, rows: Sequence[Row]) -> Sparse | Infeasible:
+        """Finds the least leeway that makes the rows solvable, if all but the bounds are given it.
+
+        The multipliers of that program are the smallest stakes for a given loss, so few of them are non-zero.
+        """
+        leeway = 1 + max([0, *(max(each.form) for each in rows if each.form)])
+        loosened, mirrored = [*rows, Row({leeway: ONE}, ">=")], {}
+        for k, (form, relation) in enumerate(rows):
+            if is_general(form):
+                give: Linear = {leeway: _magnitude(form)}
+                loosened[k] = Row(form | give, ">=")
+                if relation == "=":
+                    mirrored[len(loosened)] = k
+                    loosened.append(Row(scaled(-ONE, form) | give, ">="))
+        answer = self._solved(loosened, {leeway: -ONE})
+        if isinstance(answer, Optimal) and leeway not in answer.point:
             return cast(Sparse, answer.point)
-        multipliers = {k: times for k, times in answer.multipliers.items() if k < len(exact.rows)}
+        multipliers = {k: times for k, times in answer.multipliers.items() if k < len(rows)}
         for mirror in mirrored.keys() & answer.multipliers.keys():
             multipliers[mirrored[mirror]] = multipliers.get(mirrored[mirror], ZERO) - answer.multipliers[mirror]
         return Infeasible(multipliers)
@@ -118,3 +126,8 @@ class Maximizer:
 
 def _is_rational(form: Linear) -> bool:
     return set(map(type, form.values())) <= {fmpq}
+
+
+def _magnitude(form: Linear) -> fmpq:
+    """A power of two near the largest coefficient."""
+    return fmpq(2) ** (math.frexp(max(map(abs, map(float, cast(Sparse, form).values()))))[1] - 1)
