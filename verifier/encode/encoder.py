@@ -349,8 +349,10 @@ class Encoder:
             case Op.INTERSECTION if lifted and term.frame:
                 args = [shapes.shape("agreeing", width, [each], self.value(term.frame)) for each in args]
                 return shapes.combined("intersection", args)
-            case Op.UNION | Op.INTERSECTION:
-                return shapes.combined(term.op.name.lower(), args)
+            case Op.UNION:
+                return shapes.combined("union", args)
+            case Op.INTERSECTION:
+                return ranging.intersection(args)
             case Op.COMPLEMENT:
                 outside = shapes.shape("outside", width, args)
                 return (
@@ -366,7 +368,8 @@ class Encoder:
                     return shapes.shape("opaque", width, (), term.key)
                 return shapes.hull(args[0])
             case Op.POSI | Op.RAYS:
-                return shapes.shape(term.op.name.lower(), width, args)
+                unchanged = args[0].conic and (args[0].convex or term.op is Op.RAYS)
+                return args[0] if unchanged else shapes.shape(term.op.name.lower(), width, args)
             case Op.SUM:
                 return shapes.summed(args)
             case Op.SCALE:

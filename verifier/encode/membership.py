@@ -120,7 +120,9 @@ def inhabited(region: Shape) -> Formula:
     if region.op == "ratios" and region.data[1] is None:
         return inhabited(region.inner)
     symbols, _, inside = _hidden(region, ONE)
-    return shared(("inhabited", region), lambda: exists(symbols, inside))
+    # Where the set is said to be empty, naming the origin spares a prover from guessing that instance.
+    origin = contains(region, Quotient((ZERO,) * region.dimension)) if region.op == "intersection" else negation(TRUE)
+    return shared(("inhabited", region), lambda: either(origin, exists(symbols, inside)))
 
 
 def _scaled(inner: Shape, factor: Quotient, x: Quotient) -> Formula:

@@ -100,6 +100,17 @@ def _by_lattice(region: Shape, x: Sequence[Symbol], body: Formula, degree: int) 
     return disjunction(options)
 
 
+def intersection(operands: Sequence[Shape]) -> Shape:
+    """Listed points stay listed, each guarded by being in the other sets."""
+    for position, each in enumerate(operands):
+        others = [*operands[:position], *operands[position + 1 :]]
+        if each.op == "points":
+            return shapes.points(each.dimension, (x.requiring(*(contains(y, x) for y in others)) for x in each.data))
+        if each.op == "union" and any(part.op == "points" for part in each.operands) and len(others) == 1:
+            return shapes.combined("union", [intersection([part, *others]) for part in each.operands])
+    return shapes.combined("intersection", operands)
+
+
 def subset(inner: Shape, outer: Shape) -> Formula:
     return shared(("subset", inner, outer), lambda: _subset(inner, outer))
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations, combinations_with_replacement, islice
 
 from verifier.encode import formulas as f
 from verifier.encode.formulas import Formula, raw_atom
@@ -25,6 +25,8 @@ def prove(formula: Formula, attempt: Attempt) -> Outcome:
     relaxation = _Relaxation(pure)
     for depth in range(min(attempt.effort, 3) + 1):
         attempt.clock.tick()
+        if depth == 1:
+            relaxation.overlap(most=40 * 2**attempt.effort)
         added = relaxation.multiply(novelty=(0.0, 0.5, 0.75, 1.0)[depth], most=300 * 3**attempt.effort)
         added = (depth > 0 and relaxation.pair(most=100 * 3**attempt.effort)) or added
         if (added or not depth) and smt.refute(relaxation.formula(), attempt.seconds(0.3)):
@@ -60,6 +62,14 @@ class _Relaxation:
 
     def linear(self, poly: Poly) -> Poly:
         return total(self.name(m).scaled(weight) if m else Poly({m: weight}) for m, weight in poly.terms.items())
+
+    def overlap(self, most: int) -> None:
+        """Names the least common multiples of products that share a factor, if they are few, so lemmas can join them."""
+        products = [Counter(monomial) for monomial in self.names if len(monomial) > 1]
+        shared = (left | right for left, right in combinations(products, 2) if left & right)
+        multiples = {tuple(sorted(each.elements())) for each in islice(shared, 4 * most)}
+        for monomial in sorted(multiples) if len(multiples) <= most else ():
+            self.name(monomial)
 
     def multiply(self, novelty: float, most: int) -> bool:
         """Multiplies atoms by monomials, where at most this share of the resulting monomials is new."""

@@ -72,6 +72,17 @@ def propagated(formula: Formula) -> Formula:
         formula = Substitution(images).formula(f.conjunction(rest))
 
 
+def eliminated(formula: Formula) -> Formula:
+    """Solves equations for the unconstrained variables that only the encoding brought in."""
+    for each in f.conjuncts(formula) if len(formula.free) < 60 else ():
+        for monomial, weight in each.poly.terms.items() if each.op == "=" else ():
+            if len(monomial) == 1 and not (monomial[0].op or monomial[0].nonnegative or monomial[0].outermost):
+                rest = each.poly - Poly({monomial: weight})
+                if monomial[0] not in rest.free:
+                    return eliminated(Substitution({monomial[0]: rest.scaled(-1 / Fraction(weight))}).formula(formula))
+    return formula
+
+
 def _solved(formula: Formula) -> dict[Symbol, Poly] | None:
     if formula.op not in ("=", ">=") or any(len(m) > 1 for m in formula.poly.terms):
         return None

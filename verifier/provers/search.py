@@ -26,7 +26,7 @@ from verifier.encode.formulas import Formula
 from verifier.encode.membership import contains
 from verifier.kernel.evaluator import Evaluator, Finding
 from verifier.kernel.logic import Goal
-from verifier.provers import identity, products, sampling, smt
+from verifier.provers import duality, identity, products, sampling, smt
 from verifier.provers.cases import Case, Classes, cases, interchangeable, typical_events, typical_partitions
 from verifier.provers.facts import KernelFacts
 from verifier.provers.guessing import guess
@@ -37,6 +37,7 @@ from verifier.provers.rewriting import in_context, propagated, skolemized
 PROVERS: list[tuple[str, int, Prover]] = [
     ("z3, linear", 0, smt.linear),
     ("products of premises", 0, products.prove),
+    ("linear duality", 0, duality.prove),
     ("sampling", 0, sampling.sample),
     ("polynomial identity", 1, identity.prove),
     ("z3, nonlinear", 1, smt.nonlinear),
@@ -158,7 +159,7 @@ class _Plan:
 
     def stated(self, case: Case, encoder: Encoder) -> Formula:
         said = ((encoder.holds(goal.term, goal.value), goal.met) for goal in case.goals)
-        return in_context(f.conjunction(holds if met else f.negation(holds) for holds, met in said))
+        return in_context(in_context(f.conjunction(holds if met else f.negation(holds) for holds, met in said)))
 
     def formula(self, case: Case, encoder: Encoder) -> Formula:
         domains = [self.inside[member.key](encoder) for _, member in case.choices if member.op is Op.VARIABLE]
