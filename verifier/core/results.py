@@ -43,6 +43,8 @@ class Explanation:
     conflict: dict[str, Any] | None = None
     sides: list[Any] | None = None  # of the comparison that failed
     undefined: str | None = None  # the term that has no value
+    derivation: list[Block] = field(default_factory=list)  # those blocks that say why a gamble is in a set
+    scenario: str | None = None  # with `Options.counterexamples`: a property file that is refuted again
     figures: list[Figure] = field(default_factory=list)  # with `Options.pictures`
     plain: dict[str, Any] = field(default_factory=dict)  # with `Options.plain`: the witness as Python objects
     exhibit: object = field(default=None, compare=False, repr=False)  # what those two are made from, in the worker

@@ -110,12 +110,12 @@ class Display:
         budget = self.evaluator.budget
         for attempt in (self._by_points, self._by_constraints):
             try:
-                return budget.within(4_000, lambda: attempt(region, term))  # noqa: B023
+                return budget.within(4_000 if self.strict else 300, lambda: attempt(region, term))  # noqa: B023
             except Undecided:
                 pass
         if self.strict:
             raise Undecided("the set is too intricate to write out; show its bounds, as `K(A)` or `lower(K, f)`")
-        return Written(f"{term.kind.value} too intricate to write out", None)
+        return Written(f"the set `{term.span.text[:80]}`" if term.span else term.kind.value, None)
 
     def _points(self, points: Sequence[r.Vector], prefix: str = "") -> Written:
         parts = [self.vector(point) for point in points]

@@ -9,9 +9,10 @@ from functools import partial
 from verifier.core.errors import InputError, OutOfTime, Span, Undecided
 from verifier.core.results import Block, Explanation, Table
 from verifier.core.terms import SET_KINDS, Kind, Op, Term, claim
-from verifier.engine import notation, readings
+from verifier.engine import derivations, notation, readings
 from verifier.engine.conflicts import Conflict
 from verifier.engine.credence_table import credence_table
+from verifier.engine.derivations import Derivations
 from verifier.engine.display import Display
 from verifier.engine.exhibit import Exhibit
 from verifier.engine.stage import Stage
@@ -20,6 +21,7 @@ from verifier.ground.values import Value
 from verifier.kernel import inclusion
 from verifier.kernel.evaluator import as_quantifier
 from verifier.kernel.logic import Goal, is_universal, unfold
+from verifier.kernel.regions import Vector
 from verifier.kernel.values import as_member
 
 _MOST_CAUSES = 4
@@ -132,12 +134,15 @@ class Explainer:
 
     def _comparison(self, term: Term, text: str, true: bool) -> None:
         relation = {Op.COMPARE: term.data, Op.EQUAL: "=", Op.SUBSET: "subset", Op.MEMBER: "in"}[term.op]
-        left, right = (self.display.term(arg).text for arg in term.args)
+        sides = [self.display.term(arg) for arg in term.args]
+        left, right = (side.text for side in sides)
         if true:
             self._say(f"at {text}:", f"  {left} {relation} {right}")
         else:
             self._say(f"required {text}, but", f"  the left side is  {left}", f"  the right side is {right}")
-        self.result.sides = self.result.sides or [self.display.term(arg).data for arg in term.args]
+        self.result.sides = self.result.sides or [side.data for side in sides]
+        if true and term.op is Op.MEMBER:
+            self._derive(term.args[1], self.evaluator.value(term.args[0]))
         if true or term.op is Op.COMPARE:
             return
         if term.op is not Op.MEMBER and term.args[0].kind in SET_KINDS:
@@ -156,7 +161,16 @@ class Explainer:
                 member = spelt and self.evaluator.instance(Goal(spelt.args[0].args[0], False))
             if member:
                 self._say(f"  {self.display.term(member).text} is only on the {'right' if k else 'left'}")
+                self._derive(term.args[k], member.data)
                 return
+
+    def _derive(self, term: Term, gamble: Vector) -> None:
+        if term.kind is Kind.GAMBLES:
+            self._derived(derivations.written(gamble, Derivations(self.stage).parts(term, gamble)))
+
+    def _derived(self, blocks: list[Block]) -> None:
+        self._say(*blocks)
+        self.result.derivation += blocks
 
     def _empty_sets_in(self, term: Term) -> None:
         """Where an empty credal set lies behind a surprising value, say why it is empty."""
@@ -173,10 +187,17 @@ class Explainer:
         self._explained.add(term.key)
         geometry = self.evaluator.geometry
         if not empty:
-            point = geometry.some(self.evaluator.value(term))
+            confusion = Derivations(self.stage).confusion(term)
+            point = confusion[0] if confusion else geometry.some(self.evaluator.value(term))
             assert point is not None
             self._say(f"{_name(term)} has a member:")
             self._bind("member", term.member(Op.CONSTANT, as_member(term, point)))
+            if confusion:
+                self._derived(confusion[1])
+                self.result.conflict = self.result.conflict or confusion[2]
+            for side in () if confusion else term.args if term.op is Op.INTERSECTION else [term]:
+                if side.op is not Op.COMPLEMENT:
+                    self._derive(side, point)
             return
         self.by_proof = True
         self._say(f"{_name(term)} is empty")

@@ -80,7 +80,7 @@ def dual(geometry: Geometry, gambles: Region) -> Region:
 
 
 def _accepts(geometry: Geometry, gambles: Region, p: r.Forms) -> Tree:
-    if isinstance(gambles, r.Posi | r.Rays | r.Hull):
+    if isinstance(gambles, r.Posi | r.Rays | r.Hull | r.Pointed):
         return _accepts(geometry, gambles.inner, p)
     if isinstance(gambles, r.Union):
         return all_of(_accepts(geometry, each, p) for each in gambles.operands)

@@ -33,6 +33,7 @@ from verifier.kernel.intervals import Interval, Intervals
 from verifier.kernel.programs import Programs
 from verifier.kernel.projection import project
 from verifier.kernel.regions import Region, Vector
+from verifier.kernel.separation import Separator
 
 T = TypeVar("T")
 
@@ -156,10 +157,30 @@ class Geometry:
             case r.Extended():
                 totals = tuple(total(point[world] for world in group) for group in region.groups)
                 return self.contains(r.Simplex(len(point)), point) and self.contains(region.inner, totals)
-            case r.Hull() | r.Posi() | r.Rays() if self.contains(region.inner, point):
+            case r.Hull() | r.Posi() if self.contains(region.inner, point):
                 return True
+            case r.Pointed():
+                return not any(point) or self.contains(region.inner, point)
+            case r.Scaled() if region.factor:
+                return self.contains(region.inner, tuple(entry / region.factor for entry in point))
+            case r.Sum(operands=[r.Rays(inner=r.Union() | r.Points()) as rays, other]):
+                return any(self._beyond(part, other, point) for part in self._lists(rays.inner))
+            case r.Posi() | r.Hull() | r.Rays() | r.Sum() if region.convex:
+                return self.remembered(("separator", region), lambda: Separator(region, self, self.programs)).contains(
+                    point
+                )
         tree = region.cone(constants(point), UNIT, self)
         return holds(tree, {}) or self.programs.satisfy(tree) is not None
+
+    def _lists(self, region: Region) -> Sequence[Region]:
+        return region.operands if isinstance(region, r.Union) else [region]
+
+    def _beyond(self, part: Region, other: Region, point: Vector) -> bool:
+        """Whether the point is in rays(part) + other. That holds just if part meets rays(point - other)."""
+        reach = self.make(r.Rays, self.make(r.Sum, self.points(len(point), [point]), self.make(r.Scaled, other, -ONE)))
+        if isinstance(part, r.Points):
+            return any(self.contains(reach, each) for each in part.points)
+        return self.some(self.make(r.Intersection, part, reach)) is not None
 
     def values(self, region: Region, top: Linear, bottom: Linear | None = None) -> Intervals:
         """The values of a form on the members. With `bottom`, which is never negative there, those of top / bottom.

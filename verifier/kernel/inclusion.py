@@ -9,6 +9,7 @@ from verifier.core.errors import Undecided
 from verifier.core.linear import CONSTANT, Row
 from verifier.core.numbers import ONE, ZERO, Real, total
 from verifier.kernel import regions as r
+from verifier.kernel.combining import alternatives
 from verifier.kernel.constraints import (
     UNIT,
     AnyOf,
@@ -49,6 +50,18 @@ def _outlier(geometry: Geometry, inner: Region, outer: Region) -> Vector | None:
         needs_convex, needs_conic = not isinstance(inner, r.Rays), not isinstance(inner, r.Hull)
         if (outer.convex or not needs_convex) and (outer.conic or not needs_conic):
             return outlier(geometry, inner.inner, outer)
+    if isinstance(inner, r.Pointed) and geometry.contains(outer, (ZERO,) * inner.dimension):
+        return outlier(geometry, inner.inner, outer)
+    if isinstance(inner, r.Scaled) and isinstance(outer, r.Scaled) and inner.factor == outer.factor != 0:
+        found = outlier(geometry, inner.inner, outer.inner)
+        return found and tuple(inner.factor * entry for entry in found)
+    if isinstance(inner, r.Sum) and len(inner.operands) == 2:
+        for part in alternatives(outer):
+            if isinstance(part, r.Sum) and _absorbs(geometry, part, inner.operands[1]):
+                # Adding the second operand leaves this part where it is, so only the first can lead out of it.
+                found = outlier(geometry, inner.operands[0], part)
+                if found is None or (geometry.contains(inner, found) and not geometry.contains(outer, found)):
+                    return found
     spelt = geometry.spelt(outer)
     if not variables_of(spelt.tree) <= set(spelt.variables):
         try:
@@ -59,6 +72,11 @@ def _outlier(geometry: Geometry, inner: Region, outer: Region) -> Vector | None:
     return meeting(
         geometry, inner, negation(rewritten(spelt.tree, lambda form: {position[v]: c for v, c in form.items()}))
     )
+
+
+def _absorbs(geometry: Geometry, whole: r.Sum, addend: Region) -> bool:
+    cone = whole.operands[-1]
+    return cone.convex and cone.conic and outlier(geometry, addend, cone) is None
 
 
 def _by_shortcut(geometry: Geometry, inner: Region, outer: Region) -> Vector | None:
@@ -85,7 +103,7 @@ def evidently_within(inner: Region, outer: Region) -> bool:
         return True
     if isinstance(outer, r.Union) and any(evidently_within(inner, each) for each in outer.operands):
         return True
-    if isinstance(outer, r.Hull | r.Posi | r.Rays) and evidently_within(inner, outer.inner):
+    if isinstance(outer, r.Hull | r.Posi | r.Rays | r.Pointed) and evidently_within(inner, outer.inner):
         return True
     if isinstance(inner, r.Opaque):
         return evidently_within(inner.domain, outer)

@@ -268,6 +268,16 @@ class Posi(Derived):
         return point, all_of([tree, row(weight, ">")])
 
 
+class Pointed(Derived):
+    """A convex cone, and 0."""
+
+    convex = conic = True
+
+    def member(self, t: Linear, shop: Workshop) -> tuple[Forms, Tree]:
+        point, _, tree = _mixture(self.inner.inner if isinstance(self.inner, Posi) else self.inner, shop)
+        return point, tree
+
+
 class Hull(Derived):
     convex = True
 

@@ -9,15 +9,13 @@ from verifier.core.errors import Code, Undecided, ValueFault
 from verifier.core.linear import Linear
 from verifier.core.numbers import ONE, Real
 from verifier.core.terms import SET_KINDS, Kind, Op, Term
-from verifier.kernel import arithmetic, corners, inclusion, intervals
+from verifier.kernel import arithmetic, combining, corners, inclusion, intervals
 from verifier.kernel import regions as r
 from verifier.kernel.geometry import Geometry
 from verifier.kernel.ratios import Number, weighted_sum
 from verifier.kernel.regions import Region, Vector
 
 _PLAIN_SETS: dict[Op, type[Region]] = {
-    Op.UNION: r.Union,
-    Op.INTERSECTION: r.Intersection,
     Op.SUM: r.Sum,
     Op.HULL: r.Hull,
     Op.POSI: r.Posi,
@@ -156,6 +154,10 @@ def _region(term: Term, args: list[Any], using: Evaluation) -> Region | None:
     if term.op in _PLAIN_SETS:
         return make(_PLAIN_SETS[term.op], *args)
     match term.op:
+        case Op.UNION:
+            return combining.union(geometry, args)
+        case Op.INTERSECTION:
+            return combining.intersection(geometry, args)
         case Op.UNIVERSE:
             return make(r.Simplex if term.kind is Kind.CREDAL else r.Everything, dimension)
         case Op.ORTHANT:

@@ -146,6 +146,8 @@ class _Resolver:
             node.name = OWN_PROBABILITY
         elif name in self.names:
             node.target = self.names[name]
+        elif name.startswith("library.") and (shipped := (_builtins() | library()).get(name.removeprefix("library."))):
+            node.target = shipped
         elif self.anonymous and re.fullmatch(r"w[1-9][0-9]{0,8}", name):
             node.target = Declared("anonymous", int(name[1:]) - 1)
         else:
