@@ -10,8 +10,10 @@ import sys
 import click
 
 from verifier.cli.check import check
+from verifier.cli.classify import classify
 from verifier.cli.init import init
 from verifier.cli.library import library
+from verifier.cli.matrix import matrix
 from verifier.cli.output import report_error
 from verifier.cli.plot import plot
 from verifier.cli.schema import schema
@@ -25,6 +27,8 @@ def cocredo() -> None:
 
 
 cocredo.add_command(check)
+cocredo.add_command(matrix)
+cocredo.add_command(classify)
 cocredo.add_command(library)
 cocredo.add_command(plot)
 cocredo.add_command(init)

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from verifier.cli import options, terminal
+from verifier.cli import counterexamples, options, terminal
 from verifier.cli.output import require_writable, write_whole
 from verifier.core.errors import Code, Diagnostic, InputError
 from verifier.core.results import Checked, Fault, Heading, Note, Result, Shown, exit_status
@@ -34,6 +34,7 @@ _FILE = click.Path(path_type=Path)
 @click.option("--fail-fast", "-x", is_flag=True, help="Stop at the first verdict that differs, or the first error.")
 @click.option("--watch", is_flag=True, help="Run again whenever a file changes.")
 @click.option("--baseline", type=_FILE, metavar="REPORT.json", help="List what changed since a stored JSON report.")
+@click.option("--save-counterexamples", "folder", type=_FILE, metavar="DIR", help="Write each as a property file.")
 @options.timeout
 @options.jobs
 @options.tolerance
@@ -47,7 +48,9 @@ def check(watch: bool, timeout: float, jobs: int, tolerance: str, **given: Any) 
     expectation, or a verdict or value from the baseline; 2 bad input;
     3 something is unknown; 4 internal error.
     """
-    settings = Options(timeout, tolerance, jobs, pictures=given["form"] == "html")
+    settings = Options(
+        timeout, tolerance, jobs, given["folder"] and str(given["folder"]), pictures=given["form"] == "html"
+    )
     if watch:
         from verifier.cli import watching
 
@@ -64,6 +67,7 @@ class _Run:
     keywords: tuple[str, ...]
     fail_fast: bool
     baseline: Path | None
+    folder: Path | None
     quiet: bool
     explain: bool
     results: list[Result] = field(default_factory=list)
@@ -78,8 +82,12 @@ class _Run:
         stored = baseline.read(self.baseline, files) if self.baseline else None
         if self.output:
             require_writable(self.output, [*files, *filter(None, [self.baseline])])
+        if self.folder:
+            counterexamples.require_folder(self.folder)
         with terminal.Meter(files) as meter:
             self._collect(meter, narrator)
+        if self.folder:
+            counterexamples.save(self.folder, self.results)
         changes = None if stored is None else baseline.compare(stored, self.results, self._was_run)
         self._report(narrator, changes)
         status = exit_status(self.results)

@@ -21,13 +21,15 @@ from verifier.core.clock import Clock
 from verifier.core.decimals import read_decimal
 from verifier.core.errors import Code, Diagnostic, InputError, Source
 from verifier.core.files import read_source
-from verifier.core.results import Fault
+from verifier.core.results import Checked, Fault, Verdict
 from verifier.engine.appending import extended
 from verifier.engine.extras import drawn, with_extras
 from verifier.engine.messages import Draw, Load, Outline, Progress, Run, Stopped
 from verifier.engine.quoting import quoted_headings
 from verifier.engine.runner import Runner
+from verifier.engine.saving import scenario_text
 from verifier.engine.scenario import prepare
+from verifier.lang.syntax import Check
 
 _LEAST_LOADING_SECONDS = 30
 
@@ -74,6 +76,11 @@ class Service:
         result = self.runner.run(
             request.index, request.heading, request.options.timeout, lambda x: self.send(Progress(x))
         )
+        statement = self.runner.scenario.program.statements[request.index]
+        refuted = isinstance(result, Checked) and result.verdict is Verdict.REFUTED
+        if isinstance(result, Checked) and isinstance(statement, Check) and refuted and request.options.counterexamples:
+            program, folder = self.runner.scenario.program, request.options.counterexamples
+            result.explanation.scenario = scenario_text(program, statement, result, folder)
         return with_extras(self.runner, request, result, self.send)
 
 

@@ -1,0 +1,78 @@
+"""`cocredo matrix`."""
+
+from __future__ import annotations
+
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from verifier.cli import options
+from verifier.cli.output import report_error, require_writable, write_whole
+from verifier.core.errors import Code, Diagnostic
+from verifier.core.results import Checked, Fault, Verdict
+from verifier.engine.options import Options
+from verifier.report import formats, text
+from verifier.report import matrix as tables
+
+_TABLES = {"text": tables.text, "markdown": tables.markdown, "latex": tables.latex}
+_NOT_APPLICABLE = (Code.WIDE.value, Code.LENGTH.value, Code.INDEX.value, Code.SPACE.value)
+
+
+@click.command()
+@click.argument("file", required=False)
+@click.option("--rule", "rules", multiple=True, metavar="NAME", help="A rule, or an expression for one.")
+@click.option("--axiom", "axioms", multiple=True, metavar="NAME", help="An axiom.")
+@click.option("--scope", metavar="SCOPE", help='The sizes to try, as in "3..5 worlds, 2 agents".')
+@click.option("--format", "form", type=click.Choice([*_TABLES, "html", "json"], case_sensitive=False), default="text")
+@click.option("--output", "-o", type=click.Path(path_type=Path), metavar="FILE", help="Write the table to a file.")
+@options.timeout
+@options.jobs
+@options.tolerance
+def matrix(
+    file: str | None,
+    rules: tuple[str, ...],
+    axioms: tuple[str, ...],
+    scope: str | None,
+    form: str,
+    output: Path | None,
+    timeout: float,
+    jobs: int,
+    tolerance: str,
+) -> int:
+    """Print the table of rules against axioms, with the smallest failing size in each cell.
+
+    FILE may define rules and axioms of your own. With no --rule, its rules are shown, or else the library's.
+    """
+    from dataclasses import replace
+
+    from flint import fmpq
+
+    from verifier.core.decimals import read_decimal
+    from verifier.engine.matrix import NAME, Planner
+    from verifier.engine.messages import Load
+    from verifier.engine.suite import run_suite
+
+    if output:
+        require_writable(output, [Path(file)] if file else [])
+    settings = Options(timeout, tolerance, jobs, pictures=form == "html")
+    source = Planner(file, read_decimal(tolerance) or fmpq(0)).text(rules, axioms, scope)
+    with closing(run_suite([Load(NAME, settings, source)], settings)) as run:
+        results = list(run)
+    # The table expects nothing of its cells.
+    checks = [replace(x, heading=replace(x.heading, expected=x.verdict)) for x in results if isinstance(x, Checked)]
+    errors = [x for x in results if isinstance(x, Diagnostic) and (x.code not in _NOT_APPLICABLE or not checks)]
+    faults = [each for each in results if isinstance(each, Fault)]
+    for error in errors:
+        report_error(error)
+    for fault in faults:
+        click.echo("\n".join(text.fault_lines(fault)), err=True)
+    if checks:
+        report = _TABLES[form](tables.matrix_of(checks)) if form in _TABLES else formats.render(form, checks, None)
+        if form == "text" and len(checks) < len(results):
+            report += "an empty cell: the axiom gives the rule a profile that it does not take\n"
+        if output:
+            write_whole(output, report)
+        else:
+            click.echo(report, nl=False)
+    return 4 if faults else 2 if errors else 3 * any(each.verdict is Verdict.UNKNOWN for each in checks)

@@ -1,0 +1,155 @@
+"""The checks of a table of rules against axioms, as the text of a property file.
+
+Nothing here knows a rule or an axiom by name. A definition is one or the other if it can be grounded as one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from flint import fmpq
+
+from verifier.core.clock import Clock
+from verifier.core.errors import Code, InputError, OutOfTime, Source, Undecided, suggest
+from verifier.core.scope import Size
+from verifier.core.terms import Kind, Op, Term, claim
+from verifier.encode.encoder import Encoder
+from verifier.engine.runner import Runner
+from verifier.engine.scenario import prepare
+from verifier.ground.probe import probe
+from verifier.kernel.logic import Goal
+from verifier.lang import syntax
+from verifier.lang.builtins import BUILTINS
+from verifier.lang.program import library, load
+
+NAME = "<matrix>"
+# What is tried for a rule's parameter, in turn: a quantifier and the argument.
+_PARAMETERS = (("", ""), ("forall ws in weights. ", "(ws)"), ("", "([1/3, 2/3])"), ("", "(uniform)"), ("", "(1)"))
+_AGENTS = (2, 3)
+
+
+@dataclass(frozen=True)
+class _Rule:
+    expression: str
+    prefix: str
+    on_sets: bool
+    agents: tuple[int, ...]
+    total: bool  # whether it is known to have a value for every profile
+
+
+class Planner:
+    """`file`, if any, supplies rules and axioms of the user's own."""
+
+    def __init__(self, file: str | None, tolerance: fmpq) -> None:
+        if file and ('"' in file or "\n" in file):
+            raise InputError(Code.FILE, "the file's name has a double quote or a line break", "rename it")
+        self.header, self.tolerance = f'use "{file}"\n' if file else "", tolerance
+        program = load(Source(NAME, self.header))
+        prepare(program.source, tolerance, Clock(30))
+        self.declared = program.space is not None
+        self.own = [each.name for each in sorted(program.definitions, key=lambda each: each.span.start)]
+        self.definitions = {**library(), **{each.name: each for each in program.definitions}}
+
+    def text(self, rules: Sequence[str], axioms: Sequence[str], scope: str | None) -> str:
+        """With no rule named, the file's own, or else the library's. With no axiom named, all of both."""
+        rows = (
+            [self._named_rule(each) for each in rules] or self._found(self.own) or self._found([*library(), *BUILTINS])
+        )
+        columns = {name: self._named_axiom(name) for name in axioms}
+        columns = columns or {name: count for name in self.definitions if (count := self._profiles_of(name))}
+        return self.header + "".join(self._check(rule, *column, scope) for rule in rows for column in columns.items())
+
+    def _check(self, rule: _Rule, axiom: str, count: int, scope: str | None) -> str:
+        domain, names = "credal_profiles" if rule.on_sets else "profiles", ["ps", "qs"][:count]
+        worlds = "" if self.declared else f"2..{4 if rule.on_sets else 5} worlds, "
+        scope = scope or f"{worlds}{rule.agents[0]}..{rule.agents[-1]} agents"
+        binders = ", ".join(f"{name} in {domain}" for name in names)
+        body = f"{rule.prefix}forall {binders}. `{axiom}`({rule.expression}, {', '.join(names)})"
+        return f'check "{rule.expression}: {axiom}" for {scope}{" where defined" * (not rule.total)}: {body}\n'
+
+    def _trial(self, expression: str, agents: int, test: Callable[[Runner, Size, Term], bool] | None = None) -> bool:
+        """Whether the expression grounds with no error, to a term that passes the test."""
+        try:
+            scenario = prepare(Source(NAME, f'{self.header}show "": {expression}'), self.tolerance, Clock(10))
+            runner = Runner(scenario)
+            runner.clock.restart(10)
+            size = Size(runner.worlds.count if runner.worlds else 3, agents, 2)
+            term = runner.stage_at(size).grounder.statement(scenario.program.statements[0].body)
+            probe(term, set())
+            return isinstance(term, Term) and (test is None or test(runner, size, term))
+        except (InputError, Undecided, OutOfTime):
+            return False
+
+    def _rule(self, name: str) -> _Rule | None:
+        for prefix, argument in _PARAMETERS:
+            applied = f"{prefix}forall ps in profiles. defined({name}{argument}(ps))"
+            fits = partial(_gives, {Kind.PROBABILITY, Kind.CREDAL})
+            agents = tuple(count for count in _AGENTS if self._trial(applied, count, fits))
+            if agents and (not prefix or self._trial(applied, agents[0], _is_encodable)):
+                on_sets = self._trial(applied, agents[0], partial(_gives, {Kind.CREDAL}))
+                over_sets = applied.replace("in profiles", "in credal_profiles", 1)
+                on_sets = on_sets and self._trial(over_sets, agents[0], _is_encodable)
+                total = all(self._trial(over_sets if on_sets else applied, count, _holds) for count in agents)
+                return _Rule(name + argument, prefix, on_sets, agents, total)
+        return None
+
+    def _found(self, names: Sequence[str]) -> list[_Rule]:
+        def takes_one(name: str) -> bool:
+            body = self.definitions[name].body if name in self.definitions else None
+            return (
+                "(list)" in BUILTINS[name][0]
+                if body is None
+                else not isinstance(body, syntax.Binder) or len(body.names) == 1
+            )
+
+        quoted = (name if name.isidentifier() else f"`{name}`" for name in names if takes_one(name))
+        return [rule for name in quoted if (rule := self._rule(name))]
+
+    def _named_rule(self, expression: str) -> _Rule:
+        if '"' not in expression and "\n" not in expression:
+            load(Source("--rule", f'{self.header}show "": {expression}'))  # for its errors of syntax and names
+            if rule := self._rule(
+                expression if expression.isidentifier() or expression.endswith(")") else f"({expression})"
+            ):
+                return rule
+        remedy = "a rule is a function from a list of probabilities or credal sets to one of them"
+        raise InputError(Code.KIND, f"`{expression}` is not a pooling rule", remedy)
+
+    def _profiles_of(self, name: str) -> int | None:
+        """How many profiles an axiom takes after its rule; None if this is no axiom."""
+        body = self.definitions[name].body
+        names = body.names if isinstance(body, syntax.Binder) and body.form == "function" else ()
+        count = len(names) - 1
+        applied = f"forall ps in profiles. `{name}`(qs -> qs[1]{', ps' * count})"
+        called = count in (1, 2) and any(isinstance(x, syntax.Name) and x.name == names[0] for x in _callees(body))
+        return count if called and any(self._trial(applied, agents) for agents in _AGENTS) else None
+
+    def _named_axiom(self, name: str) -> int:
+        if name in self.definitions and (count := self._profiles_of(name)):
+            return count
+        remedy = suggest(name, set(self.definitions) - {name}, "an axiom is a `def` of a rule and one or two profiles")
+        raise InputError(Code.UNKNOWN_NAME, f"`{name}` is not an axiom", remedy)
+
+
+def _callees(body: syntax.Node) -> Iterator[syntax.Node]:
+    """What is called or passed on, anywhere in a definition."""
+    for child in body.children:
+        yield from _callees(child)
+    if isinstance(body, syntax.Form) and body.form == "call":
+        yield from body.children
+
+
+def _gives(kinds: set[Kind], _runner: Runner, _size: Size, term: Term) -> bool:
+    while term.op in (Op.FORALL, Op.BIND):
+        term = term.args[0] if term.op is Op.BIND else term.data(term.args[0].member(Op.VARIABLE, None))
+    return term.op is Op.DEFINED and term.args[0].kind in kinds
+
+
+def _is_encodable(runner: Runner, size: Size, term: Term) -> bool:
+    return Encoder(size.worlds, runner.clock, None).holds(term, True) is not None
+
+
+def _holds(runner: Runner, size: Size, term: Term) -> bool:
+    return runner.stage_at(size).evaluator.meets(Goal(claim(Op.HOLDS, term), True))
