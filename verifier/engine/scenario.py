@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -11,19 +12,19 @@ from flint import fmpq
 
 from verifier.core.clock import Clock
 from verifier.core.errors import Code, InputError, OutOfTime, Source, Span, Undecided
-from verifier.core.files import read_source
 from verifier.core.results import Heading, Note, Verdict
 from verifier.core.scope import Scope, Size
 from verifier.engine.stage import Stage
 from verifier.ground import quantity
 from verifier.ground.builtins import USE_AGENTS, USE_VERTICES
 from verifier.ground.grounder import locate
+from verifier.ground.opinions import Placed, place
 from verifier.ground.probe import probe
 from verifier.ground.worlds import Assignments, Cut, Scale, Worlds
 from verifier.lang import syntax
 from verifier.lang.program import Program, load, parts_of, reachable, walk
-from verifier.tables import ecb
-from verifier.tables.panel import Panel
+from verifier.tables.files import read_panel
+from verifier.tables.panel import Panel, Request
 
 
 @dataclass
@@ -33,14 +34,16 @@ class Scenario:
     program: Program
     tolerance: fmpq
     cuts: set[Cut] = field(default_factory=set)
-    panels: dict[tuple[str, str, str], Panel] = field(default_factory=dict)
+    panels: dict[Request, Panel] = field(default_factory=dict)
+    remarks: dict[Request, tuple[str, ...]] = field(default_factory=dict)
 
-    def table(self, path: str, series: str, target: str, asked_at: Span) -> Panel:
-        file = Path(asked_at.source.path).parent / path
-        key = str(file), series, target
-        if key not in self.panels:
-            self.panels[key] = ecb.read_round(read_source(file, asked_at), series, target, self.tolerance, asked_at)
-        return self.panels[key]
+    def table(self, request: Request, worlds: Worlds, asked_at: Span) -> Placed:
+        request = request._replace(path=str(Path(asked_at.source.path).parent / request.path))
+        if request not in self.panels:
+            self.panels[request] = read_panel(request, asked_at)
+        placed = place(self.panels[request], worlds, self.tolerance)
+        self.remarks[request] = placed.notes
+        return placed
 
     def declared_worlds(self) -> Worlds | None:
         space = self.program.space
@@ -68,16 +71,7 @@ class Scenario:
         return headings
 
     def notes(self) -> list[Note]:
-        counts = {key: sum(reply.rescaled for reply in panel.replies) for key, panel in self.panels.items()}
-        return [
-            Note(
-                self.program.source.path,
-                f"rescaled {counts[file, series, target]} of {len(panel.replies)} replies in {Path(file).name} "
-                f"({series}, {target}) whose totals missed 100% by rounding",
-            )
-            for (file, series, target), panel in self.panels.items()
-            if counts[file, series, target]
-        ]
+        return [Note(self.program.source.path, note) for notes in self.remarks.values() for note in notes]
 
 
 def prepare(source: Source, tolerance: fmpq, clock: Clock) -> Scenario:
@@ -87,6 +81,7 @@ def prepare(source: Source, tolerance: fmpq, clock: Clock) -> Scenario:
         _discover_cuts(scenario, worlds, clock)
     if worlds := scenario.declared_worlds():
         _ground_definitions(scenario, worlds, clock)
+        _read_tables(scenario, worlds, clock)
         for each in scenario.program.statements:
             if isinstance(each, syntax.Check) and each.scope.worlds not in (None, (worlds.count, worlds.count)):
                 message = f"the scope asks for other numbers of worlds than the {worlds.count} that the file declares"
@@ -112,6 +107,22 @@ def _ground_definitions(scenario: Scenario, worlds: Worlds, clock: Clock) -> Non
         except InputError as error:
             locate(error, definition.span)
             raise
+
+
+def _read_tables(scenario: Scenario, worlds: Worlds, clock: Clock) -> None:
+    """Reads the tables that only a check names, so that their notes are not lost. Their errors wait for the check."""
+    readers = {syntax.Builtin("table"), syntax.Builtin("ecb_spf")}
+
+    def reads(nodes: Iterable[syntax.Node]) -> bool:
+        return any(isinstance(node, syntax.Name) and node.target in readers for node in nodes)
+
+    in_functions = any(isinstance(x.body, syntax.Binder) and reads(walk(x.body)) for x in scenario.program.definitions)
+    for each in scenario.program.statements:
+        if reads(reachable(each.body) if in_functions else walk(each.body)):
+            stage = Stage(worlds, next(scenario.scope_of(each, worlds).sizes()), scenario.table, clock)
+            stage.ctx.span = each.span
+            with suppress(InputError, Undecided, OutOfTime):
+                probe(stage.grounder.statement(each.body), set())
 
 
 def _discover_cuts(scenario: Scenario, scale: Scale, clock: Clock) -> None:

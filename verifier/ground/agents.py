@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from itertools import pairwise
 
 from flint import fmpq
 
-from verifier.core.algebra import Algebra, Event
 from verifier.core.decimals import write_decimal
 from verifier.core.errors import Code, InputError
 from verifier.core.terms import Kind, Label, Op, Origin, Term, intern
 from verifier.ground.arithmetic import order
 from verifier.ground.context import Context, is_constant, mismatch
 from verifier.ground.credences import constant_algebra, expectation
+from verifier.ground.opinions import Opinion, Statement
 from verifier.ground.quantifiers import deferred
 from verifier.ground.values import Items, Text, Value
-from verifier.ground.worlds import Cut, Scale
-from verifier.tables.panel import Panel, Range, Reply
+from verifier.ground.worlds import Scale
+from verifier.tables.panel import Request
 
 
 def agent(ctx: Context, label: Label, frame: Term, statements: Callable[[Term], list[Term]], site: Hashable) -> Term:
@@ -29,17 +28,26 @@ def agent(ctx: Context, label: Label, frame: Term, statements: Callable[[Term], 
     return ctx.term(Op.AGENT, Kind.CREDAL, [credal, frame], label, ctx.base)
 
 
+def table(ctx: Context, *args: Value) -> Items:
+    request = Request(_text(args[0]), _text(args[1]) if args[1:] else None)
+    if not isinstance(ctx.worlds, Scale) and not ctx.worlds.names:
+        remedy = "begin the file with `worlds rain, snow, dry` for categories, or `quantity x` for ranges"
+        raise InputError(Code.TABLE, "a table speaks of worlds, but this file declares none", remedy)
+    return _panel(ctx, request)
+
+
 def ecb_spf(ctx: Context, *args: Value) -> Items:
     path, series, target = map(_text, args)
     if not isinstance(ctx.worlds, Scale):
         message = "the survey's bins are ranges of a quantity, but this file declares none"
         raise InputError(Code.TABLE, message, f"begin the file with `quantity {series} step 0.1`")
+    return _panel(ctx, Request(path, question=(series, target)))
+
+
+def _panel(ctx: Context, request: Request) -> Items:
     assert ctx.span is not None
     ctx.symmetric = False
-    panel = ctx.tables(path, series, target, ctx.span)
-    bins = _tiling(ctx.worlds, panel)
-    frame = constant_algebra(ctx, Algebra(bins))
-    return Items(_respondent(ctx, panel, reply, bins, frame) for reply in panel.replies)
+    return Items(holder(ctx, opinion) for opinion in ctx.tables(request, ctx.worlds, ctx.span).opinions)
 
 
 def _text(value: Value) -> str:
@@ -50,38 +58,26 @@ def _text(value: Value) -> str:
     return value.text
 
 
-def _ends(scale: Scale, values: Range) -> tuple[Cut | None, Cut | None]:
-    low = None if values.low is None else scale.cut(values.low, not values.low_included)
-    return low, None if values.high is None else scale.cut(values.high, values.high_included)
-
-
-def _tiling(scale: Scale, panel: Panel) -> list[Event]:
-    """The bins as events, once they are seen to cover the quantity with no gap, overlap or empty bin."""
-    entries = panel.replies[0].entries
-    ends = [_ends(scale, entry.event) for entry in entries]
-    remedy = f"declare the step in which the bins are written, as `quantity {scale.name} step 0.1`"
-    for (first, (_, high)), (second, (low, following)) in pairwise(zip(entries, ends, strict=True)):
-        if high is None or low is None or high != low:
-            fault = "leave a gap" if high and low and high < low else "overlap"
-            message = f"the bins `{first.heading}` and `{second.heading}` {fault}"
-            raise InputError(Code.TABLE, message, remedy, panel.header)
-        if following is not None and following <= low:
-            raise InputError(Code.TABLE, f"the bin `{second.heading}` holds no value", remedy, panel.header)
-    if ends[-1][1] is not None:
-        message = f"no bin lies above `{entries[-1].heading}`"
-        raise InputError(Code.TABLE, message, "restore the top bin, such as `F5_0`", panel.header)
-    return [scale.between(low, high) for low, high in ends]
-
-
-def _respondent(ctx: Context, panel: Panel, reply: Reply, bins: list[Event], frame: Term) -> Term:
-    label = Label(f"{panel.name} #{reply.label}", reply.label, reply.span)
+def holder(ctx: Context, opinion: Opinion) -> Term:
+    """The agent who holds an opinion."""
 
     def statements(own: Term) -> list[Term]:
         stated = []
-        for entry, worlds in zip(reply.entries, bins, strict=True):
-            said = order(ctx, "=", expectation(ctx, own, ctx.event(worlds)), ctx.number(entry.probability))
-            text = f"P({ctx.worlds.describe(worlds)}) = {write_decimal(entry.probability)}"
-            stated.append(ctx.claim(Op.STATEMENT, said, data=Origin(label.name, reply.span, text)))
+        for each in opinion.statements:
+            probability = expectation(ctx, own, ctx.event(each.event))
+            for relation, bound in relations(each):
+                text = f"P({ctx.worlds.describe(each.event)}) {relation} {write_decimal(bound)}"
+                sides = (ctx.number(bound), probability) if relation == ">=" else (probability, ctx.number(bound))
+                said = order(ctx, "=" if relation == "=" else "<=", *sides)
+                stated.append(ctx.claim(Op.STATEMENT, said, data=Origin(opinion.name, each.span, text)))
         return stated
 
-    return agent(ctx, label, frame, statements, reply.span)
+    label = Label(opinion.name, opinion.label, opinion.span)
+    return agent(ctx, label, constant_algebra(ctx, opinion.algebra), statements, (opinion.span, opinion.statements))
+
+
+def relations(statement: Statement) -> list[tuple[str, fmpq]]:
+    """What a statement says of its event's probability, less what goes without saying."""
+    if statement.lower == statement.upper:
+        return [("=", statement.lower)]
+    return [(">=", statement.lower)] * (statement.lower > 0) + [("<=", statement.upper)] * (statement.upper < 1)

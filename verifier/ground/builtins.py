@@ -70,6 +70,7 @@ FUNCTIONS: dict[str, tuple[Callable[..., Value], int, int]] = {
     "credal": (sets.credal, 1, 1),
     "bregman": (divergences.bregman, 1, 1),
     "kullback_leibler": (divergences.kullback_leibler, 3, 3),
+    "table": (agents.table, 1, 2),
     "ecb_spf": (agents.ecb_spf, 3, 3),
 }
 

@@ -12,9 +12,10 @@ from verifier.core.clock import Clock
 from verifier.core.errors import Code, InputError, NotConstant, Span, ValueFault
 from verifier.core.scope import Size
 from verifier.core.terms import Kind, Op, Term
+from verifier.ground.opinions import Placed
 from verifier.ground.values import Assessment, Choice, Function, Items, Value, noun
 from verifier.ground.worlds import Worlds
-from verifier.tables.panel import Panel
+from verifier.tables.panel import Request
 
 
 class Oracle(Protocol):
@@ -28,7 +29,7 @@ class Oracle(Protocol):
 
 
 class Tables(Protocol):
-    def __call__(self, path: str, series: str, target: str, asked_at: Span) -> Panel: ...
+    def __call__(self, request: Request, worlds: Worlds, asked_at: Span) -> Placed: ...
 
 
 _HINTS = {

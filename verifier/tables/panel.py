@@ -2,15 +2,27 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
 
 from flint import fmpq
 
-from verifier.core.decimals import write_decimal
 from verifier.core.errors import Code, InputError, Span
-from verifier.core.numbers import approximate
 
-DEFAULT_TOLERANCE = fmpq(1, 100)
+# The stated limits on tables. `docs/tables.md` lists them for users.
+MOST_AGENTS = 10_000
+MOST_CELLS = 1_000_000
+MOST_DIGITS = 400  # of a number, the zeros that its exponent stands for included
+LONGEST_EVENT = 100_000  # characters
+
+
+class Request(NamedTuple):
+    """Which table to read. A series and a target pick one question from a round of the ECB's survey."""
+
+    path: str
+    sheet: str | None = None
+    question: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -25,9 +37,15 @@ class Range:
 
 @dataclass(frozen=True)
 class Entry:
-    event: Range
+    """The probability of an event lies from `lower` to `upper`. `precise` says that the table gave one number."""
+
+    event: Range | str
     heading: str  # the event as the table writes it
-    probability: fmpq
+    lower: fmpq
+    upper: fmpq
+    precise: bool
+    span: Span  # the row of the number
+    named_at: Span  # the row of the heading
 
 
 @dataclass(frozen=True)
@@ -35,28 +53,35 @@ class Reply:
     label: str
     span: Span
     entries: tuple[Entry, ...]
-    rescaled: bool = False
+
+
+class Layout(Enum):
+    EVENTS = "events"
+    QUANTILES = "quantiles"
+    SURVEY = "survey"
 
 
 @dataclass(frozen=True)
 class Panel:
+    """The numbers are as stated: rounding is dealt with when the worlds are known."""
+
     name: str
+    title: str  # names the file, and the part of it that was read
+    layout: Layout
     header: Span
     replies: tuple[Reply, ...]
+    notes: tuple[str, ...] = ()  # whatever was skipped or assumed
 
 
-def without_rounding(reply: Reply, tolerance: fmpq) -> Reply:
-    """Rescale a reply whose events partition the worlds, if its total misses 1 by no more than the tolerance."""
-    total = sum((entry.probability for entry in reply.entries), fmpq(0))
-    if total == 1:
-        return reply
-    if abs(total - 1) > tolerance or not total:
-        written = write_decimal(100 * total)
-        percent = written if "/" not in written else f"about {approximate(100 * total)}"
-        message = f"the probabilities of `{reply.label}` total {percent}%, not 100%"
-        remedy = (
-            f"correct the row, or allow more than {write_decimal(100 * tolerance)}% for rounding with `--tolerance`"
-        )
-        raise InputError(Code.TABLE, message, remedy, reply.span)
-    entries = tuple(replace(entry, probability=entry.probability / total) for entry in reply.entries)
-    return replace(reply, entries=entries, rescaled=True)
+def fault(message: str, remedy: str, span: Span | None) -> InputError:
+    return InputError(Code.TABLE, message, remedy, span)
+
+
+def quoted(text: str) -> str:
+    """A user's text, short enough for a message."""
+    return f"`{text if len(text) <= 60 else text[:57] + '...'}`"
+
+
+def listed(words: list[str], most: int = 12) -> str:
+    more = f" and {len(words) - most:,} more" if len(words) > most else ""
+    return ", ".join(words[:most]) + more
