@@ -14,6 +14,7 @@ from verifier.cli.init import init
 from verifier.cli.library import library
 from verifier.cli.output import report_error
 from verifier.cli.plot import plot
+from verifier.cli.pool import pool
 from verifier.cli.schema import schema
 from verifier.core.errors import InputError
 
@@ -25,6 +26,7 @@ def cocredo() -> None:
 
 
 cocredo.add_command(check)
+cocredo.add_command(pool)
 cocredo.add_command(library)
 cocredo.add_command(plot)
 cocredo.add_command(init)

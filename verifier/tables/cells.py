@@ -52,7 +52,7 @@ def read_number(text: str, span: Span | None = None) -> Number | None:
     return Number(value / divisor, text.endswith("%")) if value is not None and divisor else None
 
 
-def number_under(text: str, heading: str, span: Span) -> Number:
+def number_under(text: str, heading: str, span: Span | None) -> Number:
     number = read_number(text, span)
     if number is None:
         message = f"{quoted(text)} under {quoted(heading)} is not a number"
@@ -60,7 +60,7 @@ def number_under(text: str, heading: str, span: Span) -> Number:
     return number
 
 
-def non_negative(text: str, heading: str, span: Span) -> Number:
+def non_negative(text: str, heading: str, span: Span | None) -> Number:
     number = number_under(text, heading, span)
     if number.value < 0:
         raise fault(f"{quoted(text)} under {quoted(heading)} is negative", "write a number from 0 up", span)

@@ -1,0 +1,1 @@
+"""From tables of opinions to a consensus, with no property file: the work behind `cocredo pool`."""

@@ -1,0 +1,188 @@
+"""The panel and its findings as a property file, which `cocredo check` decides by its own, separate route."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from copy import copy
+from itertools import combinations
+from pathlib import Path
+
+from flint import fmpq
+
+from verifier.consensus.assembly import Source
+from verifier.consensus.credal import Bounds
+from verifier.consensus.findings import Findings
+from verifier.consensus.pools import Answer
+from verifier.consensus.text import asked
+from verifier.core.algebra import Event
+from verifier.core.decimals import write_decimal
+from verifier.core.errors import InputError
+from verifier.core.errors import Source as Text
+from verifier.ground.agents import relations
+from verifier.ground.opinions import Opinion
+from verifier.ground.worlds import Scale
+from verifier.lang.builtins import BUILTINS
+from verifier.lang.parser import parse
+from verifier.report.text import safe
+
+_MOST_PAIRS = 200  # that get a check each
+_RESERVED = {*BUILTINS, "linear", "average", "P", "Pr", "panel", "pooled", "widened", "p", "e", "K"}
+_OWN = re.compile(r"(?:table|expert)_[0-9]+")
+
+
+def to_prop(findings: Findings, path: Path) -> str:
+    """The file to be saved at `path`. It reads the tables again, so that a change in them is caught.
+
+    Where reading them again would not give the same experts, their numbers are written out instead.
+    """
+    return "\n".join([*_Saver(findings, path).lines(), ""])
+
+
+def _string(text: str) -> str:
+    return '"' + safe(text).replace('"', "'") + '"'
+
+
+def _can_quote(text: str) -> bool:
+    return _string(text)[1:-1] == text
+
+
+def _identifier(name: str) -> str | None:
+    """The name as the language writes it; None if it cannot, or if the name would hide one that the file needs."""
+    if name in _RESERVED or _OWN.fullmatch(name) or "`" in name or not _can_quote(name.replace('"', "")):
+        return None
+    try:
+        return name if name.isidentifier() and parse(Text("", f"worlds {name}")) else f"`{name}`"
+    except InputError:  # a keyword
+        return f"`{name}`"
+
+
+class _Saver:
+    def __init__(self, findings: Findings, path: Path) -> None:
+        self.findings, self.assembly, self.worlds = findings, findings.assembly, findings.assembly.worlds
+        names = (self.worlds.name,) if isinstance(self.worlds, Scale) else self.worlds.names
+        written = [_identifier(name) for name in names]
+        self.identifiers = [name if name and all(written) else f"w{k}" for k, name in enumerate(written, 1)]
+        calls = [_call(source, path) for source in self.assembly.sources]
+        self.calls = list(filter(None, calls)) if self.assembly.as_read and all(calls) and all(written) else []
+        self.legend = [] if all(written) else list(zip(self.identifiers, names, strict=True))
+
+    def lines(self) -> Iterator[str]:
+        findings = self.findings
+        yield "# Saved by `cocredo pool`. `cocredo check` on this file tells whether each finding still holds."
+        yield from (f"# {safe(note)}" for note in self.assembly.notes)
+        yield from (f"# {identifier} stands for {safe(name)}" for identifier, name in self.legend)
+        yield from ["", self._space(), *self._panel(), self._average(), ""]
+        yield f'check "the experts": len(panel) = {len(findings.names)}'
+        yield f'check "the common algebra": len(cells(join([algebra(K) for K in panel]))) = {len(findings.algebra)}'
+        yield from self._agreement()
+        for answer in (*findings.events, *findings.cells):
+            yield from ["", *self._bounds(answer)]
+
+    def _space(self) -> str:
+        if not isinstance(self.worlds, Scale):
+            return "worlds " + ", ".join(self.identifiers)
+        return f"quantity {self.identifiers[0]}" + (
+            f" step {write_decimal(self.worlds.step)}" if self.worlds.step else ""
+        )
+
+    def _event(self, event: Event) -> str:
+        if not isinstance(self.worlds, Scale):
+            return "{" + ", ".join(self.identifiers[world] for world in sorted(event)) + "}"
+        scale = copy(self.worlds)
+        scale.name = self.identifiers[0]
+        return scale.describe(event)
+
+    def _panel(self) -> Iterator[str]:
+        if self.calls:
+            yield from (f"let table_{number} = {call}" for number, call in enumerate(self.calls, 1))
+            yield "let panel = " + " + ".join(f"table_{number}" for number in range(1, len(self.calls) + 1))
+            return
+        for k, expert in enumerate(self.assembly.experts):
+            yield from [f"# {safe(expert.name)}", self._agent(self._expert(k), expert)]
+        yield "let panel = [" + ", ".join(map(self._expert, range(len(self.assembly.experts)))) + "]"
+
+    def _agent(self, name: str, opinion: Opinion) -> str:
+        said = (
+            f"\n  P({self._event(each.event)}) {relation} {write_decimal(bound)}"
+            for each in opinion.statements
+            for relation, bound in relations(each)
+        )
+        return f"agent {name} over [{', '.join(map(self._event, opinion.algebra.cells))}] {{{';'.join(said)}\n}}"
+
+    def _expert(self, k: int) -> str:
+        if not self.calls:
+            return f"expert_{k + 1}"
+        number, source = next((n, x) for n, x in enumerate(self.assembly.sources, 1) if k in x.members)
+        label = self.assembly.experts[k].label
+        return f"table_{number}[{_string(label) if _can_quote(label) else source.members.index(k) + 1}]"
+
+    def _average(self) -> str:
+        if not self.assembly.weighted:
+            return "let pooled = average(panel)"
+        weights, experts = map(write_decimal, self.assembly.weights), map(self._expert, range(len(self.findings.names)))
+        return f"let pooled = linear([{', '.join(weights)}])([{', '.join(experts)}])"
+
+    def _together(self, members: list[int], compatible: bool) -> str:
+        name = _string(f"one probability suits {', '.join(self.findings.names[k] for k in members)}")
+        claim = f"nonempty(intersection([{', '.join(map(self._expert, members))}]))"
+        return f"check {name}: {claim}" + ("" if compatible else " expect refuted")
+
+    def _agreement(self) -> Iterator[str]:
+        findings, group = self.findings, self.findings.group
+        yield 'check "one probability suits everyone": nonempty(intersection(panel))' + " expect refuted" * bool(group)
+        if group is None:
+            return
+        claims = {(k,): False for k in findings.incoherent} | {tuple(group.members): False}
+        claims |= {rest: True for rest in combinations(group.members, len(group.members) - 1) if rest}
+        if len(findings.coherent) * (len(findings.coherent) - 1) <= 2 * _MOST_PAIRS:
+            claims |= {pair: pair not in findings.conflicts for pair in combinations(findings.coherent, 2)}
+        yield from (self._together(list(members), compatible) for members, compatible in claims.items())
+        yield from ["", *self._widening(findings.widening)]
+
+    def _widening(self, least: fmpq) -> Iterator[str]:
+        yield "# The tightest stated bounds on each event, each moved outwards by e."
+        yield "def widened(e) = {p in probs where all(["
+        limits = []
+        for bits, (lower, upper) in self.findings.limits.items():
+            event = self._event(frozenset(k for k in range(self.worlds.count) if bits >> k & 1))
+            limits.append(f"  {write_decimal(lower)} - e <= p({event}) <= {write_decimal(upper)} + e")
+        yield ",\n".join(limits) + "])}"
+        yield f'check "this widening is enough": nonempty(widened({least}))'
+        yield f'check "no smaller one is": forall e in reals. nonempty(widened(e)) implies e >= {least}'
+
+    def _bounds(self, answer: Answer) -> Iterator[str]:
+        question = answer.question
+        event = self._event(question.event) + ("" if question.given is None else f" | {self._event(question.given)}")
+        values = {
+            "hull": ("hull(panel)", _interval(answer.hull)),
+            "union": ("union(panel)", " or ".join(map(_interval, answer.pieces)) or "{}"),
+            "intersection": ("intersection(panel)", _interval(answer.intersection)),
+            "average": ("pooled", _interval(answer.average)),
+        }
+        if self.findings.group:
+            del values["intersection"]
+        for rule, (pool, value) in values.items():
+            expected = f"({value})" if " or " in value else value
+            yield f"check {_string(f'{rule}: {asked(answer)}')}: {pool}({event}) = {expected}"
+
+
+def _interval(bounds: Bounds | None) -> str:
+    return "{}" if bounds is None else f"interval({write_decimal(bounds.lower)}, {write_decimal(bounds.upper)})"
+
+
+def _call(source: Source, saved_at: Path) -> str | None:
+    """The expression that reads a source from the saved file's folder, if one can be written."""
+    request = source.request
+    if not os.path.isfile(request.path) or (request.question and request.sheet):
+        return None
+    try:
+        table = Path(request.path).parent.resolve() / Path(request.path).name
+        path = Path(os.path.relpath(table, saved_at.parent.resolve())).as_posix()
+    except ValueError:  # another drive
+        return None
+    texts = [path, *(request.question or filter(None, [request.sheet]))]
+    if not all(map(_can_quote, texts)):
+        return None
+    return f"{'ecb_spf' if request.question else 'table'}({', '.join(map(_string, texts))})"
