@@ -16,7 +16,7 @@ from verifier.consensus.settings import Settings
 from verifier.consensus.sources import Input, read_inputs
 from verifier.core.algebra import Event
 from verifier.core.decimals import read_decimal, write_decimal
-from verifier.core.errors import InputError, suggest
+from verifier.core.errors import Code, InputError, suggest
 from verifier.core.numbers import ONE, ZERO
 from verifier.ground.opinions import Opinion, place
 from verifier.ground.phrases import Phrases
@@ -26,6 +26,8 @@ from verifier.tables.files import read_sheet
 from verifier.tables.panel import Request, fault, listed, quoted
 from verifier.tables.rows import tidy
 from verifier.tables.weights import Weight, read_weights
+
+MOST_BOUNDS = 1_000_000  # each expert has bounds for each world
 
 
 class Source(NamedTuple):
@@ -70,6 +72,7 @@ def assemble(settings: Settings) -> Assembly:
     inputs = read_inputs(settings)
     asked = [tidy(text) for text in (*settings.events, *([] if settings.given is None else [settings.given]))]
     worlds, notes = infer_worlds([each.panel for each in inputs], asked, settings)
+    _require_modest(sum(len(each.panel.replies) for each in inputs), worlds.count)
     tolerance = read_decimal(settings.tolerance) or ZERO
     sources, experts = list[Source](), list[Opinion]()
     for name, each in zip(_source_names(inputs), inputs, strict=True):
@@ -85,6 +88,12 @@ def assemble(settings: Settings) -> Assembly:
     as_read = settings.widen is None and tolerance <= fmpq(1, 100)
     weights = _weights(settings.weights, experts, notes)
     return Assembly(worlds, sources, experts, weights, _questions(worlds, asked, settings), notes, as_read)
+
+
+def _require_modest(experts: int, worlds: int) -> None:
+    if experts * worlds > MOST_BOUNDS:
+        message = f"{experts:,} experts times {worlds:,} possibilities is past the limit of {MOST_BOUNDS:,}"
+        raise InputError(Code.LIMIT, message, "pool fewer experts, or round the bounds with `--step`")
 
 
 def _source_names(inputs: list[Input]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Credal sets that bounds on events cut out. Every linear program here is checked by the kernel.
+"""Credal sets that bounds on events cut out. The kernel checks the answer to every linear program here.
 
 An event is a bit mask over the worlds. A set is kept on the cells that its own events make, as mass may move freely
 within a cell.
@@ -33,7 +33,7 @@ def mask(event: Event) -> int:
 class Credal:
     def __init__(self, limits: dict[int, Bounds], cells: Sequence[int], programs: Programs) -> None:
         self.limits, self.cells, self.programs = limits, cells, programs
-        self._known: dict[tuple[int, ...], fmpq] = {}
+        self._known: dict[tuple[tuple[int, ...], int], fmpq] = {}
 
     @classmethod
     def of(cls, opinion: Opinion, programs: Programs) -> Credal:
@@ -51,11 +51,22 @@ class Credal:
         return cls(limits, sorted(cells, key=lambda cell: cell & -cell), programs)
 
     @cached_property
-    def masses(self) -> list[fmpq] | None:
-        """The masses of the cells, if the limits are just a distribution over them."""
+    def box(self) -> list[Bounds] | None:
+        """The limits of each cell, if no other event has any. Sums then take the place of linear programs."""
         stated = [self.limits.get(cell) for cell in self.cells]
-        masses = [each.lower for each in stated if each and each.lower == each.upper]
-        return masses if len(masses) == len(stated) == len(self.limits) and sum(masses, ZERO) == 1 else None
+        if len(stated) - stated.count(None) < len(self.limits):
+            return None
+        return [each or Bounds(ZERO, ONE) for each in stated]
+
+    @cached_property
+    def spare(self) -> fmpq:
+        """The mass that is left when each cell of the box has its lower limit."""
+        return 1 - sum((lower for lower, _ in self.box or ()), ZERO)
+
+    @cached_property
+    def excess(self) -> fmpq:
+        """The mass that is too much when each cell of the box has its upper limit."""
+        return sum((upper for _, upper in self.box or ()), ZERO) - 1
 
     def _rows(self, slack: bool) -> list[Row]:
         """Variable k is the mass of cell k. With `slack`, one more variable widens every limit."""
@@ -81,7 +92,21 @@ class Credal:
     def empty(self) -> bool:
         if any(lower > upper for lower, upper in self.limits.values()):
             return True
-        return self.masses is None and isinstance(self.programs.solve(self.rows), Infeasible)
+        if self.box:
+            return self.spare < 0 or self.excess < 0
+        return isinstance(self.programs.solve(self.rows), Infeasible)
+
+    def meets(self, other: Credal) -> bool:
+        """Whether the two sets share a member."""
+        if not (self.box and other.box and self.cells == other.cells):
+            return not Credal.common([self, other]).empty
+        least = most = ZERO
+        for (lower, upper), (other_lower, other_upper) in zip(self.box, other.box, strict=True):
+            lower, upper = max(lower, other_lower), min(upper, other_upper)
+            if lower > upper:
+                return False
+            least, most = least + lower, most + upper
+        return least <= 1 <= most
 
     def least_widening(self) -> fmpq:
         """The least amount by which all limits must be moved outwards for the set to have a member."""
@@ -95,32 +120,39 @@ class Credal:
 
     def best(self, payoffs: Sequence[fmpq]) -> list[fmpq]:
         """Masses of the cells that maximise the expected payoff. The set must not be empty."""
-        return self.masses or self._optimum(self.rows, {k: x for k, x in enumerate(payoffs) if x})[:-1]
-
-    def _most(self, cells: tuple[int, ...]) -> fmpq:
-        if len(cells) in (0, len(self.cells)):
-            return ONE if cells else ZERO
-        if cells not in self._known:
-            masses = self.masses or self._optimum(self.rows, dict.fromkeys(cells, ONE))
-            self._known[cells] = sum((masses[k] for k in cells), ZERO)
-        return self._known[cells]
+        if self.box is None:
+            return self._optimum(self.rows, {k: x for k, x in enumerate(payoffs) if x})[:-1]
+        masses, spare = [lower for lower, _ in self.box], self.spare
+        for k in sorted(range(len(masses)), key=lambda k: -payoffs[k]):
+            extra = min(spare, self.box[k].upper - masses[k])
+            masses[k], spare = masses[k] + extra, spare - extra
+        return masses
 
     def bounds(self, event: int) -> Bounds:
         """The set must not be empty."""
         self.programs.budget.spend()
         touched = tuple(k for k, cell in enumerate(self.cells) if cell & event)
-        if self.masses:
-            inside = tuple(k for k in touched if self.cells[k] & event == self.cells[k])
-            return Bounds(self._most(inside), self._most(touched))
-        escaping = tuple(k for k, cell in enumerate(self.cells) if cell & event != cell)
-        return Bounds(1 - self._most(escaping), self._most(touched))
+        inside = tuple(k for k in touched if self.cells[k] & event == self.cells[k])
+        return Bounds(self._extreme(inside, -1), self._extreme(touched, 1))
+
+    def _extreme(self, cells: tuple[int, ...], sign: int) -> fmpq:
+        """The most (sign 1) or the least (sign -1) that these cells can hold together."""
+        if (cells, sign) not in self._known:
+            if self.box:
+                lower, upper = (sum((self.box[k][end] for k in cells), ZERO) for end in (0, 1))
+                value = min(upper, lower + self.spare) if sign > 0 else max(lower, upper - self.excess)
+            else:
+                masses = self._optimum(self.rows, dict.fromkeys(cells, sign * ONE))
+                value = sum((masses[k] for k in cells), ZERO)
+            self._known[cells, sign] = value
+        return self._known[cells, sign]
 
 
 def _tightest(limits: Iterable[tuple[int, Bounds]]) -> dict[int, Bounds]:
     found: dict[int, Bounds] = {}
     for event, (lower, upper) in limits:
-        other = found.get(event, (lower, upper))
-        found[event] = Bounds(max(lower, other[0]), min(upper, other[1]))
+        other = found.get(event)
+        found[event] = Bounds(max(lower, other.lower), min(upper, other.upper)) if other else Bounds(lower, upper)
     return found
 
 

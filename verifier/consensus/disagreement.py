@@ -43,8 +43,9 @@ def conflicting_pairs(experts: Sequence[Credal], answers: Sequence[Answer]) -> s
         _mark_apart(answer, apart)
     pairs = set()
     for first, second in combinations(coherent, 2):
+        experts[first].programs.budget.spend()
         separated = apart[first] >> second & 1 or apart[second] >> first & 1
-        if separated or Credal.common([experts[first], experts[second]]).empty:
+        if separated or not experts[first].meets(experts[second]):
             pairs.add((first, second))
     return pairs
 

@@ -54,6 +54,11 @@ class Findings:
     def coherent(self) -> list[int]:
         return [k for k in range(len(self.names)) if k not in self.incoherent]
 
+    @cached_property
+    def width(self) -> fmpq:
+        """The hull's upper less its lower probability, added up over the cells."""
+        return sum((x.hull.upper - x.hull.lower for x in self.cells if x.hull), fmpq(0))
+
     def views(self) -> dict[Algebra, list[int]]:
         """Who holds each algebra."""
         views: dict[Algebra, list[int]] = {}

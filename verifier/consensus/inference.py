@@ -10,7 +10,7 @@ from flint import fmpq
 
 from verifier.consensus.settings import Settings
 from verifier.core.decimals import write_decimal
-from verifier.core.errors import Code, InputError, Span
+from verifier.core.errors import Code, InputError
 from verifier.ground.opinions import neighbours, percent_signs, ranges_of
 from verifier.ground.phrases import ends, leaves, pieces
 from verifier.ground.worlds import Scale, Worlds
@@ -18,7 +18,7 @@ from verifier.lang.syntax import Space
 from verifier.tables.cells import NUMBER, plain, read_number, require_plain_marks
 from verifier.tables.panel import Entry, Layout, Panel, Range, fault, listed, quoted
 from verifier.tables.ranges import Written, read_range
-from verifier.tables.rows import tidy
+from verifier.tables.rows import likeness, tidy
 
 MOST_WORLDS = 5_000
 # A name such as `<10 mm` must not pass for a category: categories exclude each other, and ranges need not.
@@ -86,7 +86,9 @@ def _categories(entries: list[Entry]) -> list[str]:
             if _LIKE_A_RANGE.search(plain(name)):
                 remedy = "write ranges as `<1`, `1 to 1.9` or `[2, 3)`, with no unit; or list categories in `--worlds`"
                 raise fault(f"{quoted(name)} looks like a range, but cannot be read as one", remedy, entry.named_at)
-            names.setdefault(name.casefold(), name)
+            if (first := names.setdefault(likeness(name), name)).casefold() != name.casefold():
+                message = f"{quoted(name)} is nearly the same as {quoted(first)}"
+                raise fault(message, "spell a category in one way, or list both in `--worlds`", entry.named_at)
     positive = [name for key, name in names.items() if not (key.startswith("not ") and key[4:] in names)]
     return positive if len(positive) > 1 else list(names.values())
 
@@ -101,7 +103,7 @@ def _scale(
     panels: Sequence[Panel], entries: list[Entry], asked: Sequence[str], settings: Settings
 ) -> tuple[Scale, list[str]]:
     require_plain_marks(((text, None) for text in asked), ".")
-    _require_same_unit(entries, asked)
+    _require_same_unit(panels, entries, asked)
     questions = _written(asked)
     headings = _written([entry.heading for entry in entries if isinstance(entry.event, str) and _is_ranged(entry)])
     names = (settings.quantity, settings.series and settings.series.lower(), *(x.name for x in headings + questions))
@@ -118,28 +120,24 @@ def _written(texts: Sequence[str]) -> list[Written]:
     return [written for text in texts for leaf in leaves(text, read_range) if (written := read_range(leaf))]
 
 
-def _require_same_unit(entries: list[Entry], asked: Sequence[str]) -> None:
+def _require_same_unit(panels: Sequence[Panel], entries: list[Entry], asked: Sequence[str]) -> None:
     """`2%` is 0.02, which is not what someone means who asks about a table of bare percentages."""
     stated = percent_signs([entry.heading for entry in entries])
-    if any(entry.heading.startswith("F") and isinstance(entry.event, Range) for entry in entries):
-        stated[False] = next(entry.heading for entry in entries if entry.heading.startswith("F"))
+    stated |= {False: x.replies[0].entries[-1].heading for x in panels if x.layout is Layout.SURVEY}
     signs = percent_signs(asked) | stated
     if len(signs) > 1:
         message = f"{quoted(signs[True])} has a percent sign, but {quoted(signs[False])} has none"
-        raise fault(message, "write the bounds of all tables and events in one way", _span_of(entries, signs))
-
-
-def _span_of(entries: list[Entry], signs: dict[bool, str]) -> Span | None:
-    spans = [entry.named_at for entry in entries if entry.heading in signs.values()]
-    return spans[-1] if len(spans) > 1 else None
+        spans = [entry.named_at for entry in entries if entry.heading in stated.values()]
+        remedy = "write the bounds of all tables and events alike, since `2%` is 0.02"
+        raise fault(message, remedy, spans[-1] if len(stated) > 1 else None)
 
 
 def _step(panels: Sequence[Panel], settings: Settings) -> tuple[fmpq | None, list[str]]:
     """Bins such as `1.0 to 1.4` and `1.5 to 1.9` show a step: a gap of one unit in the last decimal place used."""
     if settings.step is not None:
         number = read_number(settings.step.strip())
-        if number is None or number.value <= 0:
-            raise fault(f"the step {quoted(settings.step)} is not a positive number", "give one such as 0.1", None)
+        if number is None or number.value <= 0 or "/" in write_decimal(number.meant):
+            raise fault(f"the step {quoted(settings.step)} is not a positive decimal", "give one such as 0.1", None)
         return number.meant, []
     if any(panel.layout is Layout.SURVEY for panel in panels):
         return fmpq(1, 10), []

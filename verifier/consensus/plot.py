@@ -43,7 +43,7 @@ def figure(findings: Findings) -> Figure:
     size = (13.0 if banded else 8.5), max(5.0 if banded else 3.4, 1.9 + 0.6 * bool(events) + 0.25 * sum(heights))
     picture = Figure(figsize=size, layout="constrained")
     grid = picture.add_gridspec(len(heights), 1 + banded, height_ratios=heights)
-    _bars(picture.add_subplot(grid[0, 0]), findings.cells, "Each cell")
+    _bars(picture.add_subplot(grid[0, 0]), findings.cells, "Each cell, from its lower to its upper probability")
     if events:
         _bars(picture.add_subplot(grid[1, 0]), events, "Events asked about")
     if banded and isinstance(scale, Scale):

@@ -23,13 +23,15 @@ from verifier.core.errors import Source as Text
 from verifier.ground.agents import relations
 from verifier.ground.opinions import Opinion
 from verifier.ground.worlds import Scale
-from verifier.lang.builtins import BUILTINS
 from verifier.lang.parser import parse
 from verifier.report.text import safe
 
 _MOST_PAIRS = 200  # that get a check each
-_RESERVED = {*BUILTINS, "linear", "average", "P", "Pr", "panel", "pooled", "widened", "p", "e", "K"}
-_OWN = re.compile(r"(?:table|expert)_[0-9]+")
+# The names that a saved file relies on, which a world must not hide.
+_RESERVED = re.compile(
+    "algebra|all|average|cells|ecb_spf|hull|intersection|interval|join|len|linear|lower|nonempty|omega|probs|reals|sum"
+    "|table|union|upper|P|common|credence|panel|pooled|slack|widened|(?:table|expert|world)_[0-9]+"
+)
 
 
 def to_prop(findings: Findings, path: Path) -> str:
@@ -50,7 +52,7 @@ def _can_quote(text: str) -> bool:
 
 def _identifier(name: str) -> str | None:
     """The name as the language writes it; None if it cannot, or if the name would hide one that the file needs."""
-    if name in _RESERVED or _OWN.fullmatch(name) or "`" in name or not _can_quote(name.replace('"', "")):
+    if _RESERVED.fullmatch(name) or "`" in name or not _can_quote(name.replace('"', "")):
         return None
     try:
         return name if name.isidentifier() and parse(Text("", f"worlds {name}")) else f"`{name}`"
@@ -63,20 +65,22 @@ class _Saver:
         self.findings, self.assembly, self.worlds = findings, findings.assembly, findings.assembly.worlds
         names = (self.worlds.name,) if isinstance(self.worlds, Scale) else self.worlds.names
         written = [_identifier(name) for name in names]
-        self.identifiers = [name if name and all(written) else f"w{k}" for k, name in enumerate(written, 1)]
+        self.identifiers = [name or f"world_{k}" for k, name in enumerate(written, 1)]
         calls = [_call(source, path) for source in self.assembly.sources]
         self.calls = list(filter(None, calls)) if self.assembly.as_read and all(calls) and all(written) else []
-        self.legend = [] if all(written) else list(zip(self.identifiers, names, strict=True))
+        self.legend = [(f"world_{k}", name) for k, name in enumerate(names, 1) if not written[k - 1]]
 
     def lines(self) -> Iterator[str]:
         findings = self.findings
         yield "# Saved by `cocredo pool`. `cocredo check` on this file tells whether each finding still holds."
         yield from (f"# {safe(note)}" for note in self.assembly.notes)
         yield from (f"# {identifier} stands for {safe(name)}" for identifier, name in self.legend)
-        yield from ["", self._space(), *self._panel(), self._average(), ""]
+        yield from ["", self._space(), *self._panel(), self._average()]
+        yield from ["let common = cells(join([algebra(K) for K in panel]))", ""]
         yield f'check "the experts": len(panel) = {len(findings.names)}'
-        yield f'check "the common algebra": len(cells(join([algebra(K) for K in panel]))) = {len(findings.algebra)}'
+        yield f'check "the common algebra": len(common) = {len(findings.algebra)}'
         yield from self._agreement()
+        yield from self._narrowing()
         for answer in (*findings.events, *findings.cells):
             yield from ["", *self._bounds(answer)]
 
@@ -142,15 +146,22 @@ class _Saver:
         yield from ["", *self._widening(findings.widening)]
 
     def _widening(self, least: fmpq) -> Iterator[str]:
-        yield "# The tightest stated bounds on each event, each moved outwards by e."
-        yield "def widened(e) = {p in probs where all(["
+        yield "# The tightest stated bounds on each event, each moved outwards by `slack`."
+        yield "def widened(slack) = {credence in probs where all(["
         limits = []
         for bits, (lower, upper) in self.findings.limits.items():
             event = self._event(frozenset(k for k in range(self.worlds.count) if bits >> k & 1))
-            limits.append(f"  {write_decimal(lower)} - e <= p({event}) <= {write_decimal(upper)} + e")
+            limits.append(f"  {write_decimal(lower)} - slack <= credence({event}) <= {write_decimal(upper)} + slack")
         yield ",\n".join(limits) + "])}"
         yield f'check "this widening is enough": nonempty(widened({least}))'
         yield f'check "no smaller one is": forall e in reals. nonempty(widened(e)) implies e >= {least}'
+
+    def _narrowing(self) -> Iterator[str]:
+        findings = self.findings
+        for k, gain in findings.narrowers(findings.cells)[:1]:
+            rest = f"hull([{', '.join(self._expert(other) for other in findings.coherent if other != k)}])"
+            yield f"check {_string(f'the width of the hull without {findings.names[k]}')}:"
+            yield f"  forall K in [{rest}]. sum([upper(K, A) - lower(K, A) for A in common]) = {findings.width - gain}"
 
     def _bounds(self, answer: Answer) -> Iterator[str]:
         question = answer.question

@@ -135,7 +135,14 @@ class _Writer:
         for x in tallies if len(self.assembly.sources) > 1 else ():
             where = f"within {x.first.name}" if x.first is x.second else f"across {x.first.name} and {x.second.name}"
             yield f"  {where}: {x.compatible:,} of {x.pairs:,}"
-        opposed = [(k, others) for k, others in findings.opponents().items() if others]
+        yield from self._opposition()
+
+    def _opposition(self) -> Iterator[Block]:
+        opponents = self.findings.opponents()
+        alone = [k for k, others in opponents.items() if len(others) == len(opponents) - 1]
+        if alone:
+            yield from _wrapped(f"in conflict with everyone else: {self._who(alone, 40)}", hanging=" " * 6)
+        opposed = [(k, others) for k, others in opponents.items() if 0 < len(others) < len(opponents) - 1]
         opposed.sort(key=lambda pair: -len(pair[1]))
         if rows := tuple((self.names[k], str(len(x)), self._opponents(k, x)) for k, x in opposed[:_MOST_ROWS]):
             yield Table(("expert", "conflicts", "with"), rows)
@@ -145,7 +152,7 @@ class _Writer:
         friends = sorted(set(self.findings.coherent) - {expert, *others})
         if len(others) <= max(6, len(friends)):
             return self._who(others, 6)
-        return f"everyone but {self._who(friends, 6)}" if friends else "everyone"
+        return f"everyone but {self._who(friends, 6)}"
 
     def _group(self) -> Iterator[Block]:
         group, widening = self.findings.group, self.findings.widening
@@ -165,10 +172,9 @@ class _Writer:
         if len(findings.coherent) < 2:
             return
         narrowers = findings.narrowers(findings.cells)
-        width = sum((x.hull.upper - x.hull.lower for x in findings.cells if x.hull), fmpq(0))
         yield f"Whose removal narrows the hull most: {self._foremost(narrowers)}"
         if narrowers:
-            rows = ((self.names[k], self.number(gain / width)) for k, gain in narrowers[:5])
+            rows = ((self.names[k], self.number(gain / findings.width)) for k, gain in narrowers[:5])
             yield Table(("without", "the cells' total width shrinks by"), tuple(rows))
         for answer in findings.events:
             yield from _wrapped(f"on {asked(answer)}: {self._foremost(findings.narrowers([answer]))}")

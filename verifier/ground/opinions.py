@@ -110,7 +110,8 @@ class _Placer:
         events = [each.event for each in statements]
         if self.panel.layout is Layout.EVENTS:
             _require_distinct(reply, events)
-            self._check_neighbours(reply)
+            if isinstance(self.worlds, Scale):
+                self._check_neighbours(reply, self.worlds)
         algebra = self._generated(frozenset(events))
         name = f"{self.panel.name} #{reply.label}" if self.panel.layout is Layout.SURVEY else reply.label
         opinion = Opinion(name, reply.label, reply.span, algebra, statements)
@@ -125,26 +126,47 @@ class _Placer:
             self._algebras[events] = generated(events, self.worlds.count)
         return self._algebras[events]
 
-    def _check_neighbours(self, reply: Reply) -> None:
-        """Refuses a gap that comes of a missing step, and notes a bound that two ranges share."""
+    def _check_neighbours(self, reply: Reply, scale: Scale) -> None:
         own = [(self._ranges[entry.event], entry) for entry in reply.entries if entry.event in self._ranges]
         total = sum((entry.lower for entry in reply.entries), fmpq(0))
-        for (below, first), (above, second) in neighbours(own):
-            assert below.high is not None and above.low is not None and isinstance(self.worlds, Scale)
-            both = f"{quoted(first.heading)} and {quoted(second.heading)}"
+        pairs = list(neighbours(own))
+        # Bins that were meant as a partition, whose total would otherwise go unchecked.
+        bins = len(pairs) + 1 == len(reply.entries) > 2 and all(entry.precise for entry in reply.entries)
+        for (below, first), (above, second) in pairs:
+            both = f"the ranges {quoted(first.heading)} and {quoted(second.heading)}"
             closed = below.high_included and above.low_included
-            if below.high == above.low and closed:
-                value = write_decimal(above.low)
-                self.notes.append(f"{both} both hold {value}; if they should not, write bins as `[1, 2)` or `1 to <2`")
-            elif self.worlds.step is None and (closed or abs(total - 1) <= self.tolerance):
-                gap = self.worlds.between(ends(self.worlds, below)[1], ends(self.worlds, above)[0])
-                stated = any(self._events[entry.event] >= gap for entry in reply.entries)
-                if not stated and gap and not any(event <= gap for event in self._events.values()):
-                    remedy = (
-                        f"declare the step in which the ranges are written, as `quantity {self.worlds.name} step 0.1` "
-                        "or `--step 0.1`; or make them meet, as `[1, 1.5)` and `[1.5, 2)` do"
+            if closed and above.low is not None and below.high == above.low:
+                shared = f"{both} both hold {write_decimal(above.low)}"
+                remedy = "if they should not, write bins as `[1, 2)` or `1 to <2`"
+                if bins and (total > 1 or (total < 1 and self._covers(reply))):
+                    raise fault(
+                        f"{shared}, and those of {quoted(reply.label)} total {_percent(total)}", remedy, second.span
                     )
-                    raise fault(f"the ranges {both} of {quoted(reply.label)} leave a gap", remedy, second.span)
+                self.notes.append(f"{shared}; {remedy}")
+            elif scale.step is None and (closed or abs(total - 1) <= self.tolerance):
+                if self._is_gap(reply, scale.between(ends(scale, below)[1], ends(scale, above)[0])):
+                    raise fault(f"{both} of {quoted(reply.label)} leave a gap", _gap_remedy(scale, above), second.span)
+
+    def _covers(self, reply: Reply) -> bool:
+        return len(frozenset().union(*(self._events[entry.event] for entry in reply.entries))) == self.worlds.count
+
+    def _is_gap(self, reply: Reply, between: Event) -> bool:
+        """Not if the agent speaks of it, or if it holds one of the table's events, on which the agent is silent."""
+        if any(self._events[entry.event] >= between for entry in reply.entries):
+            return False
+        return not any(event <= between for event in self._events.values())
+
+
+def _gap_remedy(scale: Scale, above: Range) -> str:
+    step = f"declare the step in which the values are written, as `quantity {scale.name} step 0.1` or `--step 0.1`; "
+    if above.low == above.high:
+        return step + "if these are the levels of quantiles, write them as `5%`"
+    return step + "or make the ranges meet, as `[1, 1.5)` and `[1.5, 2)` do"
+
+
+def _percent(share: fmpq) -> str:
+    written = write_decimal(100 * share)
+    return f"about {approximate(100 * share)}%" if "/" in written else f"{written}%"
 
 
 def neighbours(own: list[tuple[Range, Entry]]) -> Iterator[tuple[tuple[Range, Entry], tuple[Range, Entry]]]:
@@ -198,9 +220,7 @@ def _without_rounding(opinion: Opinion, tolerance: fmpq) -> Opinion:
     if total == 1:
         return opinion
     if abs(total - 1) > tolerance or not total:
-        written = write_decimal(100 * total)
-        percent = written if "/" not in written else f"about {approximate(100 * total)}"
-        message = f"the probabilities of {quoted(opinion.label)} total {percent}%, not 100%"
+        message = f"the probabilities of {quoted(opinion.label)} total {_percent(total)}, not 100%"
         remedy = f"correct them, or allow more than {write_decimal(100 * tolerance)}% for rounding with `--tolerance`"
         raise fault(message, remedy, opinion.span)
     statements = tuple(x._replace(lower=x.lower / total, upper=x.upper / total) for x in opinion.statements)

@@ -15,8 +15,8 @@ NUMBER = r"[-+]?(?:[0-9]++(?:[.,][0-9]++|\.)?|[.,][0-9]++)(?:[eE][-+]?[0-9]++)?(
 _NUMBER = re.compile(NUMBER)
 _MARKED = re.compile(r"[0-9]*+[.,][0-9]++|[0-9]++")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
-_TIGHT_INTERVAL = re.compile(r"([\[(] ?[-+]?[0-9.]+),([-+]?[0-9.]+ ?[\])])")
-_SIGNS = str.maketrans({"−": "-", "–": "-", "—": "-", "≤": "<=", "≥": ">=", "％": "%", "．": "."})
+_TIGHT_INTERVAL = re.compile(r"([\[(] ?[-+]?[0-9.]+%?) ?,([-+]?[0-9.]+%? ?[\])])")
+_SIGNS = str.maketrans({"−": "-", "–": "-", "—": "-", "≤": "<=", "≥": ">=", "％": "%", "．": ".", "－": "-"})
 
 
 class Number(NamedTuple):
@@ -86,4 +86,4 @@ def require_plain_marks(texts: Iterable[tuple[str, Span | None]], expected: str)
     for mark, (token, span) in doubtful.items():
         if mark not in (decimal or {expected}):
             message = f"`{token}` may be a decimal or a number with a thousands separator"
-            raise fault(message, f"write `{token.replace(mark, '')}` or `{token}0`", span)
+            raise fault(message, f"write `{token.replace(mark, '')}`, or `{token}0` if it is a decimal", span)

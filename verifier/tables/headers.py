@@ -29,7 +29,7 @@ _LEVEL = re.compile(
     re.IGNORECASE,
 )
 _SHORT_LEVEL = re.compile(r"[pq]([0-9]{1,2}(?:\.[0-9]+)?)", re.IGNORECASE)
-_REMARK = re.compile(r"[#*]|(?:sources?|notes?) ?:", re.IGNORECASE)
+_REMARK = re.compile(r"#(?![0-9]*$)|\*|[-=_`~]{3}|(?:sources?|notes?) ?:", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def split(sheet: Sheet, asked_at: Span | None) -> Body:
 
 
 def _is_remark(row: Row) -> bool:
-    return bool(_REMARK.match(row.filled[0])) and not row.filled[0][1:].isdigit() and not _has_numbers(row)
+    return bool(_REMARK.match(row.filled[0])) and not _has_numbers(row)
 
 
 def _has_numbers(row: Row) -> bool:
@@ -108,7 +108,7 @@ def _header_position(rows: list[Row]) -> int | None:
     best = several[0] if several else None
     for k in several:
         row = rows[k]
-        if is_long(row):
+        if is_long(row) or (role(row.filled[0]) == "agent" and len(row.filled) > 2):
             return k
         headlike = not _has_numbers(row) or levels(row.filled[1:]) is not None
         if len(row.cells) > widest and headlike:

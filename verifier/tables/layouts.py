@@ -15,7 +15,7 @@ from verifier.tables.headers import PERCENT_UNIT, Body
 from verifier.tables.panel import MOST_AGENTS, Entry, Layout, Panel, Reply, fault, listed, quoted
 from verifier.tables.probabilities import Stated, probability_entries
 from verifier.tables.quantiles import Quantile, quantile_entries
-from verifier.tables.rows import Row, Sheet, require_headings
+from verifier.tables.rows import Row, Sheet, likeness, require_headings
 
 _SUMMARY = re.compile(r"(?:grand )?(?:totals?|sum|average|mean|median):?", re.IGNORECASE)
 _COMMENTS = re.compile(r"(?:notes?|comments?|remarks?|date|affiliation)", re.IGNORECASE)
@@ -51,12 +51,28 @@ def _shows_mark(probability: str) -> bool:
 
 
 def _label_column(body: Body, long: bool) -> int:
+    """In a wide table, the first column, unless only a later one is headed `agent` and holds text."""
     header = body.header
-    if not long:
-        return min(next(k for k, cell in enumerate(row.cells) if cell) for row in (header, *body.rows))
-    if "agent" not in (found := headers.columns(header)):
-        raise fault("this header has no column `agent`", "call the column that says who speaks `agent`", header.span)
-    return found["agent"]
+    if long:
+        if "agent" not in (found := headers.columns(header)):
+            raise fault(
+                "this header has no column `agent`", "call the column that says who speaks `agent`", header.span
+            )
+        return found["agent"]
+    first = min(next(k for k, cell in enumerate(row.cells) if cell) for row in (header, *body.rows))
+    roles = [headers.role(heading) for heading in header.cells]
+    worded = {
+        role: k
+        for k, role in reversed(list(enumerate(roles)))
+        if role in ("agent", "event") and (k == first or any(row.at(k)[:1].isalpha() for row in body.rows))
+    }
+    if worded.get("event", first) != first:
+        message = f"this header has the column {quoted(header.cells[worded['event']])}, but none for the numbers"
+        raise fault(message, "call that column `probability`, or give `lower` and `upper`", header.span)
+    if "agent" not in worded and any(is_number(x := row.at(first)) and not x.isdigit() for row in body.rows):
+        message = "the first column holds numbers, not the labels of agents"
+        raise fault(message, "add a column `agent` before it; if these are labels, head them `agent`", header.span)
+    return worded.get("agent", first)
 
 
 def _agents(body: Body, labelled: int, long: bool) -> dict[str, Span]:
@@ -73,9 +89,9 @@ def _agents(body: Body, labelled: int, long: bool) -> dict[str, Span]:
         if _SUMMARY.fullmatch(label):
             message = f"the row {quoted(label)} looks like a summary of the others, not an agent"
             raise fault(message, "delete it, or give the agent another label", row.span)
-        spelt, first = seen.setdefault(label.casefold(), (label, row.span))
+        spelt, first = seen.setdefault(likeness(label), (label, row.span))
         if spelt != label:
-            message = f"{quoted(label)} differs only in case from {quoted(spelt)} at line {first.line}"
+            message = f"{quoted(label)} differs only in case or punctuation from {quoted(spelt)} at line {first.line}"
             raise fault(message, "spell one agent in one way, and give two agents different labels", row.span)
         if not long and first != row.span:
             raise fault(f"{quoted(label)} already has a row, at line {first.line}", "keep one of the two", row.span)
@@ -185,7 +201,7 @@ def _is_total(row: Row, column: int) -> bool:
 def _note_unused(body: Body, columns: list[int]) -> None:
     if columns:
         headings = listed([quoted(body.header.cells[column]) for column in columns])
-        body.notes.append(f"did not use the column{'s' * (len(columns) > 1)} {headings}")
+        body.notes.append(f"took no opinions from the column{'s' * (len(columns) > 1)} {headings}")
 
 
 def _wide_cells(body: Body, labelled: int, events: dict[int, str]) -> Iterator[Stated]:

@@ -47,6 +47,11 @@ def tidy(text: str) -> str:
     return " ".join((text if text.isascii() else unicodedata.normalize("NFC", text).translate(_INVISIBLE)).split())
 
 
+def likeness(name: str) -> str:
+    """The same for names that are probably one name typed in two ways."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".,;:")
+
+
 def read_delimited(source: Source) -> Sheet:
     if "\0" in source.text:
         message = f"`{source.path}` holds zero bytes, so it is not UTF-8 text"
