@@ -32,6 +32,7 @@ MOST_BOUNDS = 1_000_000  # each expert has bounds for each world
 
 class Source(NamedTuple):
     name: str
+    title: str
     request: Request
     members: range  # the positions of its experts
 
@@ -70,14 +71,16 @@ def assemble(settings: Settings) -> Assembly:
     if settings.given is not None and not settings.events:
         raise fault("`--given` conditions the events asked about, but there are none", "add an `--event`", None)
     inputs = read_inputs(settings)
-    asked = [tidy(text) for text in (*settings.events, *([] if settings.given is None else [settings.given]))]
+    asked = [_phrase(text, settings.quantity) for text in (*settings.events, settings.given) if text is not None]
     worlds, notes = infer_worlds([each.panel for each in inputs], asked, settings)
     _require_modest(sum(len(each.panel.replies) for each in inputs), worlds.count)
     tolerance = read_decimal(settings.tolerance) or ZERO
     sources, experts = list[Source](), list[Opinion]()
     for name, each in zip(_source_names(inputs), inputs, strict=True):
         placed = place(each.panel, worlds, tolerance)
-        sources.append(Source(name, each.request, range(len(experts), len(experts) + len(placed.opinions))))
+        sources.append(
+            Source(name, each.panel.title, each.request, range(len(experts), len(experts) + len(placed.opinions)))
+        )
         experts += placed.opinions
         notes += placed.notes
     experts = _named_apart(experts, sources)
@@ -88,6 +91,12 @@ def assemble(settings: Settings) -> Assembly:
     as_read = settings.widen is None and tolerance <= fmpq(1, 100)
     weights = _weights(settings.weights, experts, notes)
     return Assembly(worlds, sources, experts, weights, _questions(worlds, asked, settings), notes, as_read)
+
+
+def _phrase(text: str, quantity: str | None) -> str:
+    """A quantity's name of several words is put in backticks, as in a property file."""
+    text, name = tidy(text), tidy(quantity or "")
+    return text.replace(name, f"`{name}`") if name and not name.isidentifier() and "`" not in text else text
 
 
 def _require_modest(experts: int, worlds: int) -> None:
@@ -127,8 +136,8 @@ def _questions(worlds: Worlds, asked: list[str], settings: Settings) -> list[Que
         try:
             events.append(phrases.event(text))
         except InputError as error:
-            error.message = f"in `{'--event' if position < len(settings.events) else '--given'}`: {error.message}"
-            raise
+            option = "--event" if position < len(settings.events) else "--given"
+            raise InputError(error.code, f"in `{option}`: {error.message}", error.remedy) from None
     given, condition = (None, None) if settings.given is None else (events.pop(), asked[-1])
     return [Question(text, event, given, condition) for text, event in zip(asked, events, strict=False)]
 

@@ -30,7 +30,9 @@ _LIKE_A_RANGE = re.compile(
 
 def infer_worlds(panels: Sequence[Panel], asked: Sequence[str], settings: Settings) -> tuple[Worlds, list[str]]:
     """The worlds, cut also by the events asked about, and notes on what was assumed."""
-    entries = _distinct(panels)
+    if not any(reply.entries for panel in panels for reply in panel.replies):
+        raise fault("no expert gives any number", "fill in the table", panels[0].header)
+    entries = [entry for panel in panels for entry in panel.mentions()]
     if settings.worlds is not None:
         if settings.quantity or settings.step:
             raise fault("`--worlds` excludes `--quantity` and `--step`", "give categories or a quantity", None)
@@ -41,15 +43,6 @@ def infer_worlds(panels: Sequence[Panel], asked: Sequence[str], settings: Settin
     names = _categories(entries)
     note = f"took the possibilities to be {listed(names)} and no other; `--worlds` lists more"
     return _named(names), [note]
-
-
-def _distinct(panels: Sequence[Panel]) -> list[Entry]:
-    entries: dict[object, Entry] = {}
-    for entry in (entry for panel in panels for reply in panel.replies for entry in reply.entries):
-        entries.setdefault(entry.event, entry)
-    if not entries:
-        raise fault("no expert gives any number", "fill in the table", panels[0].header)
-    return list(entries.values())
 
 
 def _is_ranged(entry: Entry) -> bool:
@@ -123,7 +116,9 @@ def _written(texts: Sequence[str]) -> list[Written]:
 def _require_same_unit(panels: Sequence[Panel], entries: list[Entry], asked: Sequence[str]) -> None:
     """`2%` is 0.02, which is not what someone means who asks about a table of bare percentages."""
     stated = percent_signs([entry.heading for entry in entries])
-    stated |= {False: x.replies[0].entries[-1].heading for x in panels if x.layout is Layout.SURVEY}
+    for panel in panels:
+        if panel.layout is Layout.SURVEY:
+            stated[False] = panel.replies[0].entries[-1].heading
     signs = percent_signs(asked) | stated
     if len(signs) > 1:
         message = f"{quoted(signs[True])} has a percent sign, but {quoted(signs[False])} has none"

@@ -18,6 +18,7 @@ from verifier.consensus.credal import Bounds
 from verifier.consensus.findings import Findings
 from verifier.consensus.pools import Answer
 from verifier.consensus.text import asked, counted
+from verifier.core.errors import Code, InputError
 from verifier.ground.worlds import Scale
 from verifier.report.text import safe
 
@@ -48,8 +49,8 @@ def figure(findings: Findings) -> Figure:
         _bars(picture.add_subplot(grid[1, 0]), events, "Events asked about")
     if banded and isinstance(scale, Scale):
         _band(picture.add_subplot(grid[:, 1]), findings.cumulative, scale)
-    sources = _short(", ".join(source.name for source in findings.assembly.sources), 70)
-    picture.suptitle(f"Lower and upper probabilities: {counted(len(findings.names), 'expert')} from {sources}", size=13)
+    sources = _short(", ".join(source.title for source in findings.assembly.sources), 100 if banded else 50)
+    picture.suptitle(f"{counted(len(findings.names), 'expert')} in {sources}", size=12)
     picture.legend(handles=_legend(findings), loc="outside lower center", ncols=3, frameon=False)
     return picture
 
@@ -111,8 +112,7 @@ def _band(axes: Axes, answers: list[Answer], scale: Scale) -> None:
             grid = sorted({*starts, *edges})
             floor = [lower[bisect_right(starts, x, hi=len(lower)) - 1] for x in grid]
             ceiling = [upper[max(bisect_right(edges, x, hi=len(upper)) - 1, 0)] for x in grid]
-            opacity = 1 if rule == "hull" else 0.8
-            axes.fill_between(grid, floor, ceiling, step="post", color=colour, alpha=opacity, lw=1.2)
+            axes.fill_between(grid, floor, ceiling, step="post", color=colour, lw=1.2)
     name = _short(scale.name, 40)
     axes.set(xlim=(edges[0], edges[-1]), ylim=(-0.01, 1.01), xlabel=name)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
@@ -121,4 +121,6 @@ def _band(axes: Axes, answers: list[Answer], scale: Scale) -> None:
 
 
 def _coordinate(value: fmpq) -> float:
-    return float(max(-_FAR, min(value, _FAR)))
+    if abs(value) > _FAR:
+        raise InputError(Code.LIMIT, "a value beyond 1e300 cannot be plotted", "use a larger unit, or drop `--plot`")
+    return float(value)

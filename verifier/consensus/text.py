@@ -49,9 +49,7 @@ class _Writer:
         self.number = str if exact else percent
 
     def blocks(self) -> Iterator[Block]:
-        sources = [f"{x.name} ({len(x.members)})" for x in self.assembly.sources]
-        where = listed(sources) if len(sources) > 1 else self.assembly.sources[0].name
-        yield f"{counted(len(self.names), 'expert')} from {where}"
+        yield ", ".join(f"{counted(len(x.members), 'expert')} in {x.title}" for x in self.assembly.sources)
         for note in self.assembly.notes:
             yield from _wrapped(f"note: {note}", hanging=" " * 8)
         sections = self._incoherent, self._algebra, self._cells, self._events, self._pairs, self._group, self._hull
@@ -115,7 +113,7 @@ class _Writer:
             yield self._table("event", events)
         for answer in events:
             if 1 < len(answer.pieces) <= 6:
-                yield from _wrapped(f"the union, on {asked(answer)}: {', '.join(map(self._range, answer.pieces))}")
+                yield from _wrapped(f"the union, on {asked(answer)}: {', or '.join(map(self._range, answer.pieces))}")
         if events and events[0].question.given is not None:
             unable = [k for k in self.findings.coherent if events[0].experts[k] is None]
             if unable:

@@ -74,15 +74,14 @@ class _Placer:
         self._members = 0
         self._algebras: dict[frozenset[Event], Algebra] = {}
         phrases = Phrases(worlds)
-        entries = {entry.event: entry for reply in reversed(panel.replies) for entry in reply.entries}
-        in_order = sorted(entries.values(), key=lambda entry: entry.named_at.start)
-        self._events = {entry.event: self._event(entry, phrases) for entry in in_order}
+        entries = panel.mentions()
+        self._events = {entry.event: self._event(entry, phrases) for entry in entries}
         self._ranges: dict[Range | str, Range] = {}
         if isinstance(worlds, Scale) and panel.layout is Layout.SURVEY:
             _require_tiling(worlds, panel)
         elif isinstance(worlds, Scale) and panel.layout is Layout.EVENTS:
-            _require_one_unit(in_order)
-            self._ranges = {key: x.values for key in entries if isinstance(key, str) and (x := read_range(key))}
+            _require_one_unit(entries)
+            self._ranges = {entry.event: x.values for entry in entries if (x := read_range(entry.heading))}
 
     def _event(self, entry: Entry, phrases: Phrases) -> Event:
         if isinstance(entry.event, str):
@@ -139,20 +138,19 @@ class _Placer:
                 shared = f"{both} both hold {write_decimal(above.low)}"
                 remedy = "if they should not, write bins as `[1, 2)` or `1 to <2`"
                 if bins and (total > 1 or (total < 1 and self._covers(reply))):
-                    raise fault(
-                        f"{shared}, and those of {quoted(reply.label)} total {_percent(total)}", remedy, second.span
-                    )
+                    message = f"{shared}, and those of {quoted(reply.label)} total {_percent(total)}"
+                    raise fault(message, remedy, second.span)
                 self.notes.append(f"{shared}; {remedy}")
-            elif scale.step is None and (closed or abs(total - 1) <= self.tolerance):
-                if self._is_gap(reply, scale.between(ends(scale, below)[1], ends(scale, above)[0])):
-                    raise fault(f"{both} of {quoted(reply.label)} leave a gap", _gap_remedy(scale, above), second.span)
+            elif (closed or abs(total - 1) <= self.tolerance) and self._is_gap(reply, scale, below, above):
+                raise fault(f"{both} of {quoted(reply.label)} leave a gap", _gap_remedy(scale, above), second.span)
 
     def _covers(self, reply: Reply) -> bool:
         return len(frozenset().union(*(self._events[entry.event] for entry in reply.entries))) == self.worlds.count
 
-    def _is_gap(self, reply: Reply, between: Event) -> bool:
+    def _is_gap(self, reply: Reply, scale: Scale, below: Range, above: Range) -> bool:
         """Not if the agent speaks of it, or if it holds one of the table's events, on which the agent is silent."""
-        if any(self._events[entry.event] >= between for entry in reply.entries):
+        between = scale.between(ends(scale, below)[1], ends(scale, above)[0])
+        if scale.step is not None or any(self._events[entry.event] >= between for entry in reply.entries):
             return False
         return not any(event <= between for event in self._events.values())
 

@@ -68,13 +68,16 @@ def levels(headings: list[str]) -> list[fmpq] | None:
     """The level of each heading, if all are quantiles. `p10` and `q1` could be names, so they count only by `p50`."""
     short = any(heading.casefold() in ("p50", "q50", "median") for heading in headings)
     found = []
-    for heading in map(plain, headings):
+    extremes = {"min": "0%", "minimum": "0%", "max": "100%", "maximum": "100%"}
+    if all(heading.casefold() in extremes for heading in headings):
+        return None
+    for heading in (plain(extremes.get(heading.casefold(), heading)) for heading in headings):
         match = _LEVEL.fullmatch(heading) or (short and _SHORT_LEVEL.fullmatch(heading))
         number = read_number(next(filter(None, match.groups()), "50")) if match else None
         if number is None:
             return None
         found.append(number.value / 100)
-    return found or None
+    return found
 
 
 def split(sheet: Sheet, asked_at: Span | None) -> Body:

@@ -17,6 +17,7 @@ from verifier.tables.probabilities import Stated, probability_entries
 from verifier.tables.quantiles import Quantile, quantile_entries
 from verifier.tables.rows import Row, Sheet, likeness, require_headings
 
+_NO_ONE = ""  # the label of the vacuous entries for blank columns
 _SUMMARY = re.compile(r"(?:grand )?(?:totals?|sum|average|mean|median):?", re.IGNORECASE)
 _COMMENTS = re.compile(r"(?:notes?|comments?|remarks?|date|affiliation)", re.IGNORECASE)
 _BOUND = re.compile(r"(.+?)[ _:,(]+(lower|upper)(?: bound)?\)?", re.IGNORECASE)
@@ -29,25 +30,26 @@ def read_table(sheet: Sheet, asked_at: Span | None = None) -> Panel:
     labelled = _label_column(body, long)
     first_rows = _agents(body, labelled, long)
     stated, quantiles = _long(body, labelled) if long else _wide(body, labelled)
-    texts = [(each.event, each.named_at) for each in stated] + [(each.value, each.span) for each in quantiles]
-    numbers = [(text, each.span) for each in stated for text in (each.lower, each.upper)]
-    require_plain_marks([*dict.fromkeys(texts), *filter(lambda x: _shows_mark(x[0]), numbers)], sheet.decimal_mark)
-    entries: dict[str, list[Entry]] = {label: [] for label in first_rows}
+    _require_plain_marks(stated, quantiles, sheet.decimal_mark)
+    entries: dict[str, list[Entry]] = {label: [] for label in (*first_rows, _NO_ONE)}
     found = quantile_entries(quantiles) if quantiles else probability_entries(stated, body, sheet.name is not None)
     for label, entry in found:
         entries[label].append(entry)
+    replies = tuple(Reply(label, span, tuple(entries[label])) for label, span in first_rows.items())
     if quantiles:
         body.notes.append("read as quantiles")
-    if silent := [quoted(label) for label, own in entries.items() if not own]:
+    if silent := [quoted(reply.label) for reply in replies if not reply.entries]:
         body.notes.append(f"no numbers from {listed(silent)}, who therefore allow{'s' * (len(silent) == 1)} anything")
-    replies = tuple(Reply(label, first_rows[label], tuple(own)) for label, own in entries.items())
     path, layout = Path(sheet.source.path), Layout.QUANTILES if quantiles else Layout.EVENTS
-    return Panel(path.stem, path.name, layout, body.header.span, replies, tuple(body.notes))
+    return Panel(path.stem, path.name, layout, body.header.span, replies, tuple(body.notes), tuple(entries[_NO_ONE]))
 
 
-def _shows_mark(probability: str) -> bool:
+def _require_plain_marks(stated: list[Stated], quantiles: list[Quantile], expected: str) -> None:
     """A probability has no thousands, so it is never in doubt; most also show which decimal mark the table uses."""
-    return not re.search(r"[1-9][0-9]*[.,][0-9]{3}(?![0-9])", probability)
+    values = [(each.event, each.named_at) for each in stated] + [(each.value, each.span) for each in quantiles]
+    shares = {text for each in stated for text in (each.lower, each.upper)}
+    telling = [(text, None) for text in shares if not re.search(r"(?<![0-9])[1-9][0-9]*[.,][0-9]{3}(?![0-9])", text)]
+    require_plain_marks([*dict.fromkeys(values), *telling], expected)
 
 
 def _label_column(body: Body, long: bool) -> int:
@@ -69,6 +71,9 @@ def _label_column(body: Body, long: bool) -> int:
     if worded.get("event", first) != first:
         message = f"this header has the column {quoted(header.cells[worded['event']])}, but none for the numbers"
         raise fault(message, "call that column `probability`, or give `lower` and `upper`", header.span)
+    if "agent" not in worded and "event" in worded:
+        message = f"the first column is {quoted(header.cells[first])}, but each row of a wide table is an agent"
+        raise fault(message, "swap rows and columns; if the rows are agents, head that column `agent`", header.span)
     if "agent" not in worded and any(is_number(x := row.at(first)) and not x.isdigit() for row in body.rows):
         message = "the first column holds numbers, not the labels of agents"
         raise fault(message, "add a column `agent` before it; if these are labels, head them `agent`", header.span)
@@ -225,3 +230,7 @@ def _wide_cells(body: Body, labelled: int, events: dict[int, str]) -> Iterator[S
             if column == low or not row.at(low):
                 columns = events[low], events[high]
                 yield Stated(row.at(labelled), event, row.at(low), row.at(high), False, columns, row.span, header.span)
+    filled = {column for row in body.rows for column, cell in enumerate(row.cells) if cell}
+    for column in sorted(names.keys() - filled):
+        event = partner[column][0] if column in partner else names[column]
+        yield Stated(_NO_ONE, event, "", "", False, (events[column], events[column]), header.span, header.span)

@@ -71,6 +71,14 @@ class Panel:
     header: Span
     replies: tuple[Reply, ...]
     notes: tuple[str, ...] = ()  # whatever was skipped or assumed
+    blank: tuple[Entry, ...] = ()  # a vacuous entry for each column that no one filled in, as it still names an event
+
+    def mentions(self) -> list[Entry]:
+        """The first entry for each distinct event, in the order of the rows."""
+        found: dict[Range | str, Entry] = {}
+        for entry in (*(entry for reply in self.replies for entry in reply.entries), *self.blank):
+            found.setdefault(entry.event, entry)
+        return sorted(found.values(), key=lambda entry: entry.named_at.start)
 
 
 def fault(message: str, remedy: str, span: Span | None) -> InputError:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import warnings
 import zipfile
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -68,23 +69,25 @@ def _sheets(path: Path, wanted: str | None, asked_at: Span | None) -> Iterator[S
         if not chosen:
             message = f"`{path}` has no " + ("visible sheet" if wanted is None else f"sheet {quoted(wanted)}")
             raise fault(message, f"its sheets are {listed([quoted(name) for name in names])}", asked_at)
+        seen = Counter[str]()
         for name in chosen:
-            yield _sheet(path, name, _grid(path, values[name], formulas[name]))
+            yield _sheet(path, name, _grid(path, values[name], formulas[name], seen))
 
 
-def _grid(path: Path, values: Any, formulas: Any) -> list[list[str]]:
+def _grid(path: Path, values: Any, formulas: Any, seen: Counter[str]) -> list[list[str]]:
+    """`seen` counts the cells and characters of all the sheets read so far."""
     for sheet in (values, formulas):
         sheet.reset_dimensions()  # some programs declare too few rows
-    grid, count, characters = [], 0, 0
+    grid = []
     for cells, sources in zip(values.iter_rows(), formulas.iter_rows(), strict=True):
-        count += len(cells) + 1
-        require_few_cells(count, str(path))
+        seen["cells"] += len(cells) + 1
+        require_few_cells(seen["cells"], str(path))
         for cell, source in zip(cells, sources, strict=True):
             if source.data_type == "f" and cell.value is None and cell.data_type != "str":
                 message = f"the formula in cell {source.coordinate} of {quoted(values.title)} in `{path}` has no value"
                 raise fault(message, "open the workbook in a spreadsheet program and save it again", None)
-            characters += len(cell.value) if isinstance(cell.value, str) else 0
-        if characters > limits.FILE_BYTES:  # many cells can share one long text
+            seen["characters"] += len(cell.value) if isinstance(cell.value, str) else 0
+        if seen["characters"] > limits.FILE_BYTES:  # many cells can share one long text
             message = f"the text in `{path}` is larger than the limit of {limits.FILE_BYTES // 10**6} MB"
             raise InputError(Code.LIMIT, message, "delete the columns of long text")
         grid.append([_text(cell) for cell in cells])
