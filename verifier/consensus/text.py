@@ -139,7 +139,9 @@ class _Writer:
         opponents = self.findings.opponents()
         alone = [k for k, others in opponents.items() if len(others) == len(opponents) - 1]
         if alone:
-            yield from _wrapped(f"in conflict with everyone else: {self._who(alone, 40)}", hanging=" " * 6)
+            # No-break spaces keep each name on one line; `block_lines` prints them as plain spaces.
+            who = listed([self.names[k].replace(" ", "\xa0") for k in alone], 40)
+            yield from _wrapped(f"in conflict with everyone else: {who}", hanging=" " * 6)
         opposed = [(k, others) for k, others in opponents.items() if 0 < len(others) < len(opponents) - 1]
         opposed.sort(key=lambda pair: -len(pair[1]))
         if rows := tuple((self.names[k], str(len(x)), self._opponents(k, x)) for k, x in opposed[:_MOST_ROWS]):
