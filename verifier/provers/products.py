@@ -64,7 +64,7 @@ class _Relaxation:
         return total(self.name(m).scaled(weight) if m else Poly({m: weight}) for m, weight in poly.terms.items())
 
     def overlap(self, most: int) -> None:
-        """Names the least common multiples of products that share a factor, if they are few, so lemmas can join them."""
+        """Names the least common multiples of products that share a factor, if few, so lemmas can join them."""
         products = [Counter(monomial) for monomial in self.names if len(monomial) > 1]
         shared = (left | right for left, right in combinations(products, 2) if left & right)
         multiples = {tuple(sorted(each.elements())) for each in islice(shared, 4 * most)}
