@@ -78,7 +78,7 @@ class _Run:
         stored = baseline.read(self.baseline, files) if self.baseline else None
         if self.output:
             require_writable(self.output, [*files, *filter(None, [self.baseline])])
-        with terminal.Meter(files) as meter:
+        with terminal.Meter(files, self._live) as meter:
             self._collect(meter, narrator)
         changes = None if stored is None else baseline.compare(stored, self.results, self._was_run)
         self._report(narrator, changes)

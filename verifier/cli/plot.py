@@ -29,7 +29,7 @@ from verifier.report import formats, text
 @options.timeout
 @options.tolerance
 def plot(file: Path, expressions: tuple[str, ...], output: Path | None, timeout: float, tolerance: str) -> int:
-    """Draw credal sets, assessments or sets of values that a property file defines.
+    """Draw credal sets, assessments or sets of values.
 
     \b
     Example: cocredo plot panel.prop Ann Bob "hull([Ann, Bob])" -o panel.pdf

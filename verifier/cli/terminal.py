@@ -39,11 +39,15 @@ def echo(lines: Iterable[str], err: bool = False) -> None:
 
 
 class Meter:
-    """How far a run is. It lives on standard error, and only if that is a terminal."""
+    """How far a run is, on standard error if that is a terminal.
 
-    def __init__(self, files: Sequence[Path]) -> None:
+    `live` says that lines go to standard output meanwhile. If those are piped, to a pager say, it stays away.
+    """
+
+    def __init__(self, files: Sequence[Path], live: bool) -> None:
+        shown = _is_terminal(sys.stderr) and (_is_terminal(sys.stdout) or not live)
         self._positions = {str(file): position for position, file in enumerate(files, 1)}
-        self._progress: Progress | None = _progress() if _is_terminal(sys.stderr) else None
+        self._progress: Progress | None = _progress() if shown else None
         self._task = self._progress.add_task("", total=None) if self._progress else None
         self._planned = 0
 
