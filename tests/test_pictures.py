@@ -1,6 +1,8 @@
 """What pictures show, and `cocredo plot`."""
 
+from contextlib import nullcontext
 from itertools import pairwise
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
@@ -12,6 +14,9 @@ from support import cocredo, one, run
 from verifier import InputError, Scenario
 from verifier.core.figures import Chart, Plane, Stretch, Triangle, labels
 from verifier.engine import planar
+from verifier.engine.messages import Outline, Progress
+from verifier.engine.options import Options
+from verifier.engine.suite import run_statement
 from verifier.report import pictures
 
 THREE = """worlds a, b, c
@@ -143,3 +148,20 @@ def test_plot_writes_each_format_and_replaces_only_a_named_file(tmp_path):
     for arguments, status in ((["both"], 2), (["both", "-o", "t.prop"], 2), (["normalize(0)", "-o", "t.svg"], 3)):
         assert cocredo("plot", "t.prop", *arguments, cwd=tmp_path).returncode == status
     assert (tmp_path / "t.svg").read_text() == "mine" and (tmp_path / "t.prop").read_text() == THREE
+
+
+def test_a_picture_that_overruns_costs_no_verdict():
+    """The worker announces a final result and then falls silent."""
+    result = one('check "": 1 = 2')
+
+    class Silent:
+        token, answers = None, iter([Progress(), Progress(result, 1.0)])
+        send = kill = staticmethod(lambda *_: None)
+
+        def receive(self, _seconds):
+            if (answer := next(self.answers, None)) is None:
+                raise TimeoutError
+            return answer
+
+    pool = SimpleNamespace(worker=lambda: nullcontext(Silent()))
+    assert run_statement(pool, Outline("token", b"", [result.heading], []), 0, Options()) is result

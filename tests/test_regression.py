@@ -160,6 +160,16 @@ def test_a_baseline_serves_from_another_folder_and_is_never_overwritten(tmp_path
     assert done.returncode == 2 and "/elsewhere/" in (tmp_path / "old.json").read_text()
 
 
+def test_a_file_that_is_left_out_is_not_gone_but_a_deleted_one_is(tmp_path):
+    for name in "abc":
+        (tmp_path / f"{name}.prop").write_text(f'show "{name}": 1')
+    (tmp_path / "old.json").write_text(cocredo("check", ".", "--format", "json", cwd=tmp_path).stdout)
+    (tmp_path / "c.prop").unlink()
+    done = cocredo("check", "a.prop", "--baseline", "old.json", "--format", "json", cwd=tmp_path)
+    assert done.returncode == 0
+    assert [(each["kind"], each["name"]) for each in json.loads(done.stdout)["changes"]] == [("gone", "c")]
+
+
 GOOD = '{"file": "a.prop", "line": 1, "kind": "check", "name": "x", "verdict": "refuted"}'
 
 

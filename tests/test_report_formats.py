@@ -76,7 +76,7 @@ def awkward():
     world = "`" + NAME.replace("`", "") + "`"
     return run(f"""worlds {world}, b
         check "{NAME}: one": forall p in probs. p({world} | omega) < 1 - 0^2
-        check "{NAME}: [two]": 1 = 1
+        check "{NAME}: two": 1 = 1
         show "1. list": (-1, 2^(1/2))""")
 
 

@@ -45,6 +45,7 @@ def test_a_report_marks_surprises_and_leaves_out_a_stray_colon(results):
 
 def test_names_with_colons_alone_make_no_table():
     assert matrix.matrices(run('check "Lemma 1: one": 1 = 1 check "Lemma 2: two": 2 = 2')) == {}
+    assert matrix.matrices(run('check "hull: x >= 2": 1 = 1 check "hull: x < 0": 2 = 2')) == {}
 
 
 def test_a_cell_claims_no_more_than_its_check(results):

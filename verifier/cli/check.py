@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -80,7 +82,7 @@ class _Run:
             require_writable(self.output, [*files, *filter(None, [self.baseline])])
         with terminal.Meter(files, self._live) as meter:
             self._collect(meter, narrator)
-        changes = None if stored is None else baseline.compare(stored, self.results, self._was_run)
+        changes = None if stored is None else baseline.compare(stored, self.results, self._looked_for(files))
         self._report(narrator, changes)
         status = exit_status(self.results)
         return 1 if status in (0, 3) and any(change.fails for change in changes or ()) else status
@@ -92,9 +94,15 @@ class _Run:
     def _chosen(self, name: str) -> bool:
         return not self.keywords or any(keyword.casefold() in name.casefold() for keyword in self.keywords)
 
-    def _was_run(self, stored: dict[str, Any]) -> bool:
-        """An error may hide any statement, even of another file that uses the faulty one."""
-        return not self.stopped and self._chosen(stored["name"]) and exit_status(self.results) not in (2, 4)
+    def _looked_for(self, files: list[Path]) -> Callable[[dict[str, Any]], bool]:
+        """Tells of a stored result whether this run would have met it. An error may hide any statement."""
+        complete, names = not self.stopped and exit_status(self.results) not in (2, 4), set(map(str, files))
+
+        def looked_for(stored: dict[str, Any]) -> bool:
+            left_out = stored["file"] not in names and os.path.exists(stored["file"])
+            return complete and not left_out and self._chosen(stored["name"])
+
+        return looked_for
 
     def _collect(self, meter: terminal.Meter, narrator: text.Narrator) -> None:
         from verifier.engine.suite import run_paths

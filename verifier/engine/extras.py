@@ -79,7 +79,7 @@ def _illustrate(runner: Runner, statement: syntax.Show, result: Checked | Shown)
     else:
         return
     for group in subjects.groups(stage, statement.body, exhibit)[:_MOST_FIGURES]:
-        result.explanation.figures.append(figure(stage, group))
+        result.explanation.figures.append(figure(stage, group, brief=True))
 
 
 def drawn(runner: Runner, request: Run) -> Shown:

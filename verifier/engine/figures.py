@@ -19,7 +19,7 @@ T = TypeVar("T")
 CREDENCES = (Kind.PROBABILITY, Kind.CREDAL)
 PAYOFFS = (Kind.GAMBLE, Kind.GAMBLES)
 NUMBERS = (Kind.NUMBER, Kind.VALUES)
-MOST_SUBJECTS, _MOST_ROWS, _MOST_CELLS = 8, 32, 200
+_MOST_SUBJECTS, _MOST_ROWS, _MOST_CELLS, _BRIEF_BARS = 8, 32, 200, 64
 
 
 class Subject(NamedTuple):
@@ -46,9 +46,11 @@ def canvas(term: Term) -> tuple[object, ...] | None:
     return (PAYOFFS, term.frame.key) if term.kind in PAYOFFS and term.dimension == 2 else None
 
 
-def figure(stage: Stage, subjects: Sequence[Subject]) -> Figure:
-    """The subjects share a canvas."""
-    sketch, first = _Sketch(stage, subjects), subjects[0].term
+def figure(stage: Stage, subjects: Sequence[Subject], brief: bool = False) -> Figure:
+    """The subjects share a canvas. If `brief`, a chart of many worlds has fewer of them, to fit a screen or two."""
+    first = subjects[0].term
+    fitting = max(_BRIEF_BARS // first.dimension, 2) if brief else _MOST_SUBJECTS
+    sketch = _Sketch(stage, subjects, _MOST_ROWS if first.kind in NUMBERS else min(fitting, _MOST_SUBJECTS))
     if first.kind in NUMBERS:
         return sketch.numbers()
     if first.kind in PAYOFFS:
@@ -57,12 +59,12 @@ def figure(stage: Stage, subjects: Sequence[Subject]) -> Figure:
 
 
 class _Sketch:
-    def __init__(self, stage: Stage, subjects: Sequence[Subject]) -> None:
+    def __init__(self, stage: Stage, subjects: Sequence[Subject], most: int) -> None:
         self.stage, self.geometry, self.notes = stage, stage.evaluator.geometry, list[str]()
         self.subjects = list(subjects)
-        if (extra := len(subjects) - MOST_SUBJECTS) > 0:
+        if (extra := len(subjects) - most) > 0:
             # A pool says more than one further agent does.
-            by_worth = sorted(subjects, key=lambda subject: subject.term.op is Op.AGENT)[:MOST_SUBJECTS]
+            by_worth = sorted(subjects, key=lambda subject: subject.term.op is Op.AGENT)[:most]
             self.subjects = [subject for subject in subjects if subject in by_worth]
             self.notes.append(f"{extra} of {len(subjects)} are not drawn")
 

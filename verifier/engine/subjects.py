@@ -59,6 +59,7 @@ def _worth_drawing(value: Value) -> bool:
         and not value.open
         and value.op not in (Op.UNIVERSE, Op.ORTHANT)
         and canvas(value) not in (None, NUMBERS)
+        and value.dimension > 1
     )
 
 

@@ -90,7 +90,7 @@ def _matches(stored: Sequence[str], files: Sequence[Path]) -> dict[str, str]:
     """The baseline may come from another folder or machine, so failing the same path, the likest ending counts."""
     left = {os.path.realpath(file): str(file) for file in files}
     found = {name: left.pop(real) for name in stored if (real := os.path.realpath(name)) in left}
-    rest = {name: PurePosixPath(name.replace("\\", "/")).parts for name in stored if name not in found}
+    rest = {name: PurePosixPath(name.replace("\\", "/")).parts for name in stored if not _is_here(name)}
     for length in range(max(map(len, rest.values()), default=0), 0, -1):
         for real in list(left):
             ending = Path(real).parts[-length:]
@@ -98,6 +98,11 @@ def _matches(stored: Sequence[str], files: Sequence[Path]) -> dict[str, str]:
             if len(names) == 1 and sum(Path(other).parts[-length:] == ending for other in left) == 1:
                 found[names[0]] = left.pop(real)
     return found
+
+
+def _is_here(name: str) -> bool:
+    """Whether a stored path names a file as seen from this folder, which it then cannot be another's name for."""
+    return not os.path.isabs(name) and os.path.exists(name)
 
 
 def compare(stored: Sequence[Entry], results: Sequence[Result], was_run: Callable[[Entry], bool]) -> list[Change]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ from verifier.core.scope import Scope
 from verifier.report.markup import LATEX, MARKDOWN
 from verifier.report.text import safe, table_lines
 
+_AXIOM = re.compile(r"[\w '’()-]+")  # words, so that "yes" is never read as an answer to a formula
 _WORDS = {Verdict.CERTIFIED: "yes", Verdict.REFUTED: "no"}
 _MARKS = {
     "^": "proved for any number of worlds",
@@ -113,7 +115,7 @@ def matrices(results: Iterable[Result]) -> dict[str, Matrix]:
         files.setdefault(check.heading.file, []).append(check)
     found = {}
     for file, checks in files.items():
-        cells = matrix_of(checks).cells
+        cells = {key: cell for key, cell in matrix_of(checks).cells.items() if _AXIOM.fullmatch(key[1])}
         rules, axioms = Counter(rule for rule, _ in cells), Counter(axiom for _, axiom in cells)
         matrix = Matrix({key: cell for key, cell in cells.items() if rules[key[0]] + axioms[key[1]] > 2}, True)
         if 2 * len(matrix.cells) > len(matrix.rules) * len(matrix.axioms):

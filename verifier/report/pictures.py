@@ -128,7 +128,7 @@ def _fills(style: _Style) -> list[dict[str, Any]]:
 def _shapes(axes: Axes, shapes: Sequence[Shape], place: Callable[[Point], Point]) -> list[tuple[Artist, str]]:
     """Draws them, and gives their entries for the legend."""
     entries: list[tuple[Artist, str]] = []
-    filled = {dot.at for shape in shapes for dot in shape.dots if dot.included}
+    _dots(axes, shapes, place)
     for position, (shape, style) in enumerate(zip(shapes, _STYLES, strict=False)):
         if shape.areas:  # as one path, so that overlapping pieces are not darker
             pieces = [Path([*map(place, area), (0, 0)], closed=True) for area in shape.areas]
@@ -138,9 +138,6 @@ def _shapes(axes: Axes, shapes: Sequence[Shape], place: Callable[[Point], Point]
         depth = (len(shapes) - 1 - position) / max(len(shapes) - 1, 2)
         for edge in shape.edges:
             _edge(axes, edge._replace(start=place(edge.start), end=place(edge.end)), style, 1.5 + 1.6 * depth)
-        for at, included in shape.dots:
-            size = 7 + 5 * depth if included or at not in filled else 17
-            axes.plot(*place(at), zorder=5 + included, clip_on=False, **_mark(style, included, size))
         is_empty = not (shape.areas or shape.edges or shape.dots)
         entries.append((_sample(shape, style), _label(shape.label) + " (empty)" * is_empty))
     if any(not edge.included for shape in shapes for edge in shape.edges):
@@ -148,6 +145,18 @@ def _shapes(axes: Axes, shapes: Sequence[Shape], place: Callable[[Point], Point]
     if any(not dot.included for shape in shapes for dot in shape.dots):
         entries.append((Line2D([], [], **_mark(_Style(_INK, "", "o"), False)), "hollow: point not in the set"))
     return entries
+
+
+def _dots(axes: Axes, shapes: Sequence[Shape], place: Callable[[Point], Point]) -> None:
+    """Marks at one point are nested, with the hollow ones outermost."""
+    stacks: dict[Point, list[tuple[bool, _Style]]] = {}
+    for shape, style in zip(shapes, _STYLES, strict=False):
+        for at, included in shape.dots:
+            stacks.setdefault(at, []).append((included, style))
+    for at, stack in stacks.items():
+        for position, (included, style) in enumerate(sorted(stack, key=lambda mark: mark[0]), 1):
+            size = 8.5 + (len(stack) - position) * min(5.5, 14 / len(stack))
+            axes.plot(*place(at), zorder=5, clip_on=False, **_mark(style, included, size))
 
 
 def _edge(axes: Axes, edge: Edge, style: _Style, width: float) -> None:
