@@ -25,7 +25,7 @@ _CHECK = re.compile(rb'^[^#"\n]*\bcheck\s*"|^\s*check\s+[^=:\s]', re.MULTILINE)
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("cocredo_timeout", "seconds for each check in a .prop file", default="60")
-    parser.addini("cocredo_tolerance", "how far a table's row may miss a total of 1 and still be rescaled", default="1%")
+    parser.addini("cocredo_tolerance", "as --tolerance, for the tables of a .prop file", default="1%")
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> PropertyFile | None:
