@@ -10,10 +10,13 @@ import sys
 import click
 
 from verifier.cli.check import check
+from verifier.cli.classify import classify
 from verifier.cli.init import init
 from verifier.cli.library import library
+from verifier.cli.matrix import matrix
 from verifier.cli.output import report_error
 from verifier.cli.plot import plot
+from verifier.cli.pool import pool
 from verifier.cli.schema import schema
 from verifier.core.errors import InputError
 
@@ -25,6 +28,9 @@ def cocredo() -> None:
 
 
 cocredo.add_command(check)
+cocredo.add_command(matrix)
+cocredo.add_command(classify)
+cocredo.add_command(pool)
 cocredo.add_command(library)
 cocredo.add_command(plot)
 cocredo.add_command(init)

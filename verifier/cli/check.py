@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +11,7 @@ from typing import Any
 
 import click
 
-from verifier.cli import options, terminal
+from verifier.cli import counterexamples, options, terminal
 from verifier.cli.output import require_writable, write_whole
 from verifier.core.errors import Code, Diagnostic, InputError
 from verifier.core.results import Checked, Fault, Heading, Note, Result, Shown, exit_status
@@ -34,6 +36,7 @@ _FILE = click.Path(path_type=Path)
 @click.option("--fail-fast", "-x", is_flag=True, help="Stop at the first verdict that differs, or the first error.")
 @click.option("--watch", is_flag=True, help="Run again whenever a file changes.")
 @click.option("--baseline", type=_FILE, metavar="REPORT.json", help="List what changed since a stored JSON report.")
+@click.option("--save-counterexamples", "folder", type=_FILE, metavar="DIR", help="Write each as a property file.")
 @options.timeout
 @options.jobs
 @options.tolerance
@@ -47,7 +50,9 @@ def check(watch: bool, timeout: float, jobs: int, tolerance: str, **given: Any) 
     expectation, or a verdict or value from the baseline; 2 bad input;
     3 something is unknown; 4 internal error.
     """
-    settings = Options(timeout, tolerance, jobs, pictures=given["form"] == "html")
+    settings = Options(
+        timeout, tolerance, jobs, given["folder"] and str(given["folder"]), pictures=given["form"] == "html"
+    )
     if watch:
         from verifier.cli import watching
 
@@ -64,6 +69,7 @@ class _Run:
     keywords: tuple[str, ...]
     fail_fast: bool
     baseline: Path | None
+    folder: Path | None
     quiet: bool
     explain: bool
     results: list[Result] = field(default_factory=list)
@@ -78,9 +84,13 @@ class _Run:
         stored = baseline.read(self.baseline, files) if self.baseline else None
         if self.output:
             require_writable(self.output, [*files, *filter(None, [self.baseline])])
-        with terminal.Meter(files) as meter:
+        if self.folder:
+            counterexamples.require_folder(self.folder)
+        with terminal.Meter(files, self._live) as meter:
             self._collect(meter, narrator)
-        changes = None if stored is None else baseline.compare(stored, self.results, self._was_run)
+        changes = None if stored is None else baseline.compare(stored, self.results, self._looked_for(files))
+        if self.folder:
+            counterexamples.save(self.folder, self.results)
         self._report(narrator, changes)
         status = exit_status(self.results)
         return 1 if status in (0, 3) and any(change.fails for change in changes or ()) else status
@@ -92,9 +102,15 @@ class _Run:
     def _chosen(self, name: str) -> bool:
         return not self.keywords or any(keyword.casefold() in name.casefold() for keyword in self.keywords)
 
-    def _was_run(self, stored: dict[str, Any]) -> bool:
-        """An error may hide any statement, even of another file that uses the faulty one."""
-        return not self.stopped and self._chosen(stored["name"]) and exit_status(self.results) not in (2, 4)
+    def _looked_for(self, files: list[Path]) -> Callable[[dict[str, Any]], bool]:
+        """Tells of a stored result whether this run would have met it. An error may hide any statement."""
+        complete, names = not self.stopped and exit_status(self.results) not in (2, 4), set(map(str, files))
+
+        def looked_for(stored: dict[str, Any]) -> bool:
+            left_out = stored["file"] not in names and os.path.exists(stored["file"])
+            return complete and not left_out and self._chosen(stored["name"])
+
+        return looked_for
 
     def _collect(self, meter: terminal.Meter, narrator: text.Narrator) -> None:
         from verifier.engine.suite import run_paths
