@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +39,7 @@ _FILE = click.Path(path_type=Path)
 @click.option("--save-counterexamples", "folder", type=_FILE, metavar="DIR", help="Write each as a property file.")
 @options.timeout
 @options.jobs
+@options.scheduler
 @options.tolerance
 @click.option("--quiet", "-q", is_flag=True, help="Leave out the checks that meet their expectation.")
 @click.option("--explain", is_flag=True, help="Say which provers decided each check, and which others tried.")
@@ -53,6 +54,7 @@ def check(watch: bool, timeout: float, jobs: int, tolerance: str, **given: Any) 
     settings = Options(
         timeout, tolerance, jobs, given["folder"] and str(given["folder"]), pictures=given["form"] == "html"
     )
+    settings = replace(settings, scheduler=given.pop("scheduler"))
     if watch:
         from verifier.cli import watching
 

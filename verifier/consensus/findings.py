@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from verifier.core.clock import Clock
 from verifier.ground.worlds import Scale
 from verifier.kernel.budget import Budget
 from verifier.kernel.programs import Programs
-from verifier.provers import simplex
+from verifier.provers.maximizer import Maximizer
 
 
 class Tally(NamedTuple):
@@ -92,7 +92,7 @@ class Findings:
 
 def analyse(assembly: Assembly, clock: Clock) -> Findings:
     """Raises OutOfTime."""
-    programs = Programs(partial(simplex.maximize, clock=clock), Budget(clock))
+    programs = Programs(Maximizer(clock), Budget(clock))
     experts = [Credal.of(opinion, programs) for opinion in assembly.experts]
     pools = Pools(experts, assembly.weights)
     algebra = join([opinion.algebra for opinion in assembly.experts])

@@ -46,6 +46,7 @@ class Code(Enum):
     VERDICT = "E103"
     SCOPE = "E104"
     NOTHING = "E105"
+    CLUSTER = "E110"
     UNKNOWN_NAME = "E201"
     DUPLICATE = "E202"
     RECURSION = "E203"

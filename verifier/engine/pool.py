@@ -5,6 +5,7 @@ They are plain subprocesses, so a script or notebook that uses them needs no `__
 
 from __future__ import annotations
 
+import os
 import pickle
 import queue
 import signal
@@ -37,6 +38,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # else numpy starts a thread for each core, in each worker
             start_new_session=True,  # Ctrl-C goes to the parent alone, which then ends its workers
         )
         threading.Thread(target=self._listen, daemon=True).start()

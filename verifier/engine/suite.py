@@ -9,6 +9,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from verifier.core.errors import Code, Diagnostic
@@ -73,9 +74,18 @@ def run_suite(
 
     An error that several statements share is given once.
     """
+    cluster = None
+    if options.scheduler:
+        from verifier.engine.cluster import Cluster
+
+        cluster = Cluster(options.scheduler)
     pool, threads = lent or Pool(), ThreadPoolExecutor(options.jobs)
     pending: deque[Future[Result] | Result] = deque()
     reported: set[Diagnostic] = set()
+
+    def started(outline: Outline, index: int) -> Future[Result]:
+        here = partial(run_statement, pool, outline, index, replace(options, scheduler=None))
+        return cluster.submit(outline, index, options, here) if cluster else threads.submit(here)
 
     def oldest() -> Iterator[Result]:
         entry = pending.popleft()
@@ -88,7 +98,7 @@ def run_suite(
     try:
         for load in loads:
             loading = threads.submit(load_file, pool, load)
-            while pending and not loading.done():
+            while pending and not loading.done() and not cluster:  # waiting here would leave a cluster idle
                 yield from oldest()
             outline = loading.result()
             if not isinstance(outline, Outline):
@@ -96,13 +106,15 @@ def run_suite(
                 continue
             pending += outline.notes
             chosen = (index for index, heading in enumerate(outline.headings) if wanted(heading))
-            pending += (threads.submit(run_statement, pool, outline, index, options) for index in chosen)
+            pending += (started(outline, index) for index in chosen)
         while pending:
             yield from oldest()
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
         if not lent:
             pool.close()
+        if cluster:
+            cluster.close()
 
 
 def load_file(pool: Pool, load: Load) -> Outline | Diagnostic | Fault:

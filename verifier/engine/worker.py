@@ -12,7 +12,7 @@ import traceback
 import uuid
 from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from flint import fmpq
 
@@ -32,6 +32,15 @@ from verifier.engine.scenario import prepare
 from verifier.lang.syntax import Check
 
 _LEAST_LOADING_SECONDS = 30
+
+
+class _Sealed(dict[Any, Any]):
+    """Tables that came from another machine. A file here by the name of a missing one may hold anything."""
+
+    def __contains__(self, key: object) -> bool:
+        if not super().__contains__(key):
+            raise InputError(Code.FILE, "this table was not sent to the cluster", "run without `--scheduler`")
+        return True
 
 
 class Service:
@@ -69,6 +78,8 @@ class Service:
     def run(self, request: Run) -> object:
         if request.scenario is not None:
             self.runner = Runner(pickle.loads(request.scenario))
+            if request.options.scheduler:
+                self.runner.scenario.panels = _Sealed(self.runner.scenario.panels)
         assert self.runner is not None
         self.send(Progress())
         if isinstance(request, Draw):
