@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import random
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
-Gamble = dict[int, int]  # the non-zero payoffs, by world
+Gamble = Mapping[int, int | Fraction]  # the non-zero payoffs, by world
 CELLS = 10  # of each agent's partition
 
 
@@ -23,7 +23,7 @@ class Statement(NamedTuple):
 
 @dataclass(frozen=True)
 class Problem:
-    """The lower expectation of `asked` or, with none, whether any probability meets the statements."""
+    """The least value of `asked` on non-negative masses that meet the statements or, with none, if there are any."""
 
     worlds: int
     statements: list[Statement]
@@ -42,7 +42,7 @@ def dense(worlds: int) -> Workload:
     asked, *gambles = (_gamble(draw, worlds) for _ in range(worlds + 1))
     statements = [Statement(f, ">=", _below(truth, f, 100) - Fraction(draw.randint(1, 100), 100)) for f in gambles]
     said = [f"P({_vector(f, worlds)}) >= {bound}" for f, _, bound in statements]
-    return Workload(Problem(worlds, statements, asked), _prevision_file(worlds, said, asked))
+    return Workload(_on_simplex(worlds, statements, asked), _prevision_file(worlds, said, asked))
 
 
 def sparse(worlds: int) -> Workload:
@@ -52,7 +52,7 @@ def sparse(worlds: int) -> Workload:
     events = [dict.fromkeys(sorted(draw.sample(range(worlds), 5)), 1) for _ in range(worlds)]
     statements = [Statement(event, ">=", _below(truth, event, 10**6) * Fraction(4, 5)) for event in events]
     said = [f"P({_event(event)}) >= {bound}" for event, _, bound in statements]
-    return Workload(Problem(worlds, statements, asked), _prevision_file(worlds, said, asked))
+    return Workload(_on_simplex(worlds, statements, asked), _prevision_file(worlds, said, asked))
 
 
 def agreeing(agents: int, worlds: int) -> Workload:
@@ -72,6 +72,10 @@ def conflicting(agents: int, worlds: int) -> Workload:
     shares = [_weights(draw, CELLS - 1) for _ in partitions]
     masses = [[favoured, *((1 - favoured) * Fraction(x, sum(each)) for x in each)] for each in shares]
     return _panel(worlds, partitions, masses, "refuted")
+
+
+def _on_simplex(worlds: int, statements: list[Statement], asked: Gamble | None) -> Problem:
+    return Problem(worlds, [Statement(dict.fromkeys(range(worlds), 1), "=", Fraction(1)), *statements], asked)
 
 
 def _weights(draw: random.Random, count: int) -> list[int]:
@@ -110,7 +114,7 @@ def _prevision_file(worlds: int, said: list[str], asked: Gamble) -> str:
 
 
 def _panel(worlds: int, partitions: list[list[list[int]]], masses: list[list[Fraction]], verdict: str) -> Workload:
-    lines, statements = [f"worlds {_names(range(worlds))}"], []
+    lines, statements = [f"worlds {_names(range(worlds))}"], list[Statement]()
     for agent, (cells, own) in enumerate(zip(partitions, masses, strict=True)):
         names = [f"C{agent}_{k}" for k in range(CELLS)]
         lines += (f"let {name} = {_event(cell)}" for name, cell in zip(names, cells, strict=True))
@@ -119,4 +123,4 @@ def _panel(worlds: int, partitions: list[list[list[int]]], masses: list[list[Fra
         statements += (Statement(dict.fromkeys(cell, 1), "=", mass) for cell, mass in zip(cells, own, strict=True))
     everyone = ", ".join(f"A{agent}" for agent in range(len(partitions)))
     lines.append(f'check "one credence suits all": nonempty(intersection([{everyone}])) expect {verdict}\n')
-    return Workload(Problem(worlds, statements, None), "\n".join(lines))
+    return Workload(_on_simplex(worlds, statements, None), "\n".join(lines))
