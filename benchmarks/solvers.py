@@ -95,14 +95,13 @@ def plain_z3(problem: Problem) -> Solve:
 
 
 def float_highs(problem: Problem) -> Solve:
-    """Its simplex method on one thread, with no presolve, which measured slower on these problems."""
+    """With its default options, on one thread."""
     import highspy
     import numpy as np
 
     solver, statements = highspy.Highs(), problem.statements  # type: ignore[no-untyped-call]
-    options: dict[str, int | str] = {"output_flag": False, "threads": 1, "presolve": "off"}
-    for option, value in options.items():
-        solver.setOptionValue(option, value)
+    solver.setOptionValue("output_flag", False)
+    solver.setOptionValue("threads", 1)
     solver.addVars(problem.worlds, np.zeros(problem.worlds), np.full(problem.worlds, np.inf))
     for world, payoff in (problem.asked or {}).items():
         solver.changeColCost(world, float(payoff))

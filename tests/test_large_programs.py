@@ -17,6 +17,7 @@ from verifier.provers import simplex
 from verifier.provers.equations import Equations, Singular
 from verifier.provers.maximizer import Maximizer
 
+SHAPES = [(0, 25, 25), (1, 12, 40), (2, 450, 4)]  # seed, worlds and statements; the last has columns held back
 SLACKS = [fmpq(1, 10**digits) for digits in (6, 8, 9, 10, 12, 15, 16, 20, 25, 30)]
 
 
@@ -71,9 +72,9 @@ def test_floats_agree_with_the_simplex_on_any_program(rows, objective):
 
 
 @pytest.mark.parametrize("slack", SLACKS, ids=str)
-@pytest.mark.parametrize("seed", range(3))
-def test_a_thin_set_is_told_from_an_empty_one(seed, slack):
-    rows, gamble = previsions(seed, 25, 25)
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+def test_a_thin_set_is_told_from_an_empty_one(shape, slack):
+    rows, gamble = previsions(*shape)
     best = at(gamble, by_simplex().maximize(rows, gamble).point)
     other = scaled(-ONE, gamble)
 
@@ -90,19 +91,20 @@ def test_a_thin_set_is_told_from_an_empty_one(seed, slack):
 
 
 @pytest.mark.parametrize("slack", SLACKS, ids=str)
-@pytest.mark.parametrize("seed", range(3))
-def test_a_near_tie_between_vertices_is_broken_exactly(seed, slack):
-    rows, gamble = previsions(seed, 25, 25)
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+def test_a_near_tie_between_vertices_is_broken_exactly(shape, slack):
+    rows, gamble = previsions(*shape)
     face = scaled(-ONE, rows[-1].form)
-    objective = form((j, face.get(j, 0) + slack * gamble.get(j, 0)) for j in range(25))
+    objective = form((j, face.get(j, 0) + slack * gamble.get(j, 0)) for j in range(shape[1]))
     found, expected = (each.maximize(rows, objective) for each in (by_floats(), by_simplex()))
     assert outcome(found, objective) == outcome(expected, objective)
 
 
 @pytest.mark.parametrize("slack", SLACKS, ids=str)
 def test_rows_that_floats_cannot_tell_apart_still_get_an_exact_answer(slack):
-    rows, gamble = previsions(0, 40, 80)
+    rows, gamble = previsions(0, 40, 25)
     rows += [Row(form([(0, 1), (1, -1)]), "="), Row(form([(0, 1 + slack), (1, -1), (CONSTANT, -slack / 40)]), "=")]
+    rows += [rows[0]] * 3000  # too many for the simplex to go first
     assert programs(Maximizer(Clock())).maximize(rows, gamble).point[0] == fmpq(1, 40)
 
 

@@ -23,7 +23,7 @@ def project(tree: Tree, kept: Collection[int], programs: Programs) -> Tree:
 def eliminate(rows: list[Row], kept: set[int], programs: Programs) -> list[Row]:
     """The rows must have a solution."""
     while True:
-        programs.budget.spend(1 + len(rows) // 50)
+        programs.budget.spend(1 + sum(len(each.form) for each in rows) // 300)
         equation = next((each for each in rows if each.relation == "=" and not each.form.keys() <= kept), None)
         if equation:
             variable = min(equation.form.keys() - kept)
