@@ -40,7 +40,8 @@ def credence_table(stage: Stage, bindings: Sequence[tuple[str, Value]], atoms: S
     for gamble in list(gambles.values())[:_MOST_EVENTS]:
         subject = gamble.args[0] if gamble.op is Op.INDICATOR else gamble
         shown = names.get(subject.key) or Display(stage).term(subject).text
-        if len(shown) < 40 and (subject.key in names or f"P({shown.strip('{}')})" not in columns):
+        is_new = shown != "{}" and f"P({shown.strip('{}')})" not in columns
+        if len(shown) < 40 and (subject.key in names or is_new):
             columns[f"P({shown})"] = gamble
     listed = list(rows.values())
     if not listed or not columns:

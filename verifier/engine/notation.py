@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
 from flint import fmpq
 
 from verifier.core.errors import Undecided
-from verifier.core.numbers import ONE, Irrational, Real, approximate, bracket, magnitude
+from verifier.core.numbers import ONE, Irrational, Real, approximate, bracket, magnitude, root_between
 from verifier.core.surds import UNIT, Base, Logarithm, PolynomialRoot, Radicand, Surd
 from verifier.kernel.intervals import Intervals
 
@@ -17,11 +18,23 @@ from verifier.kernel.intervals import Intervals
 def exact(value: Real) -> str:
     if isinstance(value, fmpq):
         return str(value)
-    if value.denominator == {UNIT: ONE}:
-        return _surd(value.numerator)
-    scale = ONE / max(map(abs, value.denominator.values()))
-    top, bottom = (_surd({m: c * scale for m, c in part.items()}) for part in (value.numerator, value.denominator))
+    plain = _plainest(value)
+    if isinstance(plain, fmpq):
+        return str(plain)
+    if plain.denominator == {UNIT: ONE}:
+        return _surd(plain.numerator)
+    scale = ONE / max(map(abs, plain.denominator.values()))
+    top, bottom = (_surd({m: c * scale for m, c in part.items()}) for part in (plain.numerator, plain.denominator))
     return f"({top}) / ({bottom})"
+
+
+def _plainest(value: Irrational) -> Real:
+    """A root of a quadratic in its usual form, and any other number as it is."""
+    if len(value.numerator) + len(value.denominator) <= 6:
+        with suppress(Undecided):
+            if (polynomial := value.minimal_polynomial()).degree() <= 2:
+                return root_between([int(c) for c in polynomial.coeffs()], *bracket(value, polynomial)) or value
+    return value
 
 
 def signed_sum(terms: Sequence[tuple[Real, str]]) -> str:

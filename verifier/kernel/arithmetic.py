@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from verifier.core.algebra import Algebra, Event
-from verifier.core.errors import Undecided
+from verifier.core.errors import Undecided, ValueFault
 from verifier.core.numbers import ONE, ZERO, logarithm, power
 from verifier.core.terms import Op, Term
 from verifier.kernel.ratios import NONLINEAR, Number, Ratio, sign_of, weighted_sum
@@ -54,9 +54,13 @@ def columns(values: Sequence[Number | Gamble], dimension: int) -> Iterable[tuple
 
 def pointwise(term: Term, values: Sequence[Number | Gamble]) -> Number | Gamble | None:
     operation = POINTWISE[term.op]
-    if term.frame is None:
-        return operation(values)
-    results = tuple(map(operation, columns(values, term.dimension)))
+    try:
+        if term.frame is None:
+            return operation(values)
+        results = tuple(map(operation, columns(values, term.dimension)))
+    except ValueFault as fault:
+        fault.span = term.span
+        raise
     return None if any(result is None for result in results) else results  # type: ignore[return-value]
 
 

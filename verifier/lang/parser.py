@@ -99,8 +99,7 @@ class _Tree(Transformer[Token, Any]):
     def worlds(self, parts: Parts) -> syntax.Space:
         form, names = str(parts[0]), _words(parts[1])
         if len(names) > (limits.WORLDS if form == "worlds" else limits.WORLDS.bit_length() - 1):
-            message = f"{len(names):,} {form} are past the limit of {limits.WORLDS:,} worlds"
-            raise InputError(Code.LIMIT, message, "merge worlds that no statement tells apart", self.span(parts))
+            raise _too_many_worlds(self.span(parts))
         return syntax.Space(form, names, self.span(parts))
 
     atoms = worlds
@@ -210,6 +209,11 @@ class _Tree(Transformer[Token, Any]):
     list, set = _form("list"), _form("set")
 
 
+def _too_many_worlds(span: Span) -> InputError:
+    message = f"this declares more than the limit of {limits.WORLDS:,} worlds"
+    return InputError(Code.LIMIT, message, "merge worlds that no statement tells apart", span)
+
+
 def _words(names: Node) -> tuple[str, ...]:
     return tuple(child.name for child in names.children if isinstance(child, Name))
 
@@ -225,9 +229,13 @@ def parse(source: Source) -> list[syntax.Statement]:
     parser, tree = _parser()
     tree.source, tree.known = source, {}
     reading = parser.parse_interactive(source.text)
-    last = None
+    last, declaring, listed = None, None, 0
     try:
         for last in reading.iter_parse():
+            if last.type not in ("NAME", "COMMA"):
+                declaring, listed = last if last.type in ("WORLDS", "ATOMS") else None, 0
+            elif declaring and (listed := listed + 1) > 2 * limits.WORLDS:
+                raise _too_many_worlds(tree.span([declaring]))
             # Refuses a long run of openers at once; `checked` would only see it when they all close.
             if len(reading.parser_state.state_stack) > 12 * limits.NESTING:
                 message = f"this expression is nested more than {limits.NESTING} deep"

@@ -25,6 +25,7 @@ def syntax_error(source: Source, start: int, end: int, expected: set[str]) -> In
     text = source.text
     word = re.compile(r"\w+").match(text, start)
     found = word[0] if word and end > start else text[start:end]
+    found = found[0] if found[:1] in ("“", "”") else found
     if not found:
         message = "the file ends in the middle of a statement"
     elif (len(found) == 1 and not found.isascii()) or not found.isprintable():
