@@ -7,7 +7,7 @@ from support import run
 
 from verifier.core.results import Evidence, Verdict
 from verifier.core.scope import Scope
-from verifier.report import matrix
+from verifier.report import html, matrix
 
 TABLE = """
 check "average: unanimity" for 2..3 worlds: forall ps in profiles. unanimity(average, ps)
@@ -60,3 +60,9 @@ def test_markdown_and_latex_hold_the_same_cells(results):
     found = matrix.matrix_of(results[:4])
     assert "| symmetry | yes | no 2w 2a |" in matrix.markdown(found).splitlines()
     assert r"symmetry & yes & no 2w 2a \\" in matrix.latex(found).splitlines()
+
+
+def test_the_page_of_a_matrix_has_its_table_even_with_one_cell(results):
+    page = html.matrix_page(replace(matrix.matrix_of(results[3:4]), remarks=("<remark>",)))
+    assert '<table class="matrix">' in page and "no 2w 2a" in page and "&lt;remark&gt;" in page
+    assert "<title>Cocredo: 1 refuted</title>" in page

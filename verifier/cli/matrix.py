@@ -16,6 +16,7 @@ from verifier.report import formats, text
 from verifier.report import matrix as tables
 
 _TABLES = {"text": tables.text, "markdown": tables.markdown, "latex": tables.latex}
+_EMPTY_CELL = "an empty cell: the axiom gives the rule a profile that it does not take"
 _NOT_APPLICABLE = (Code.WIDE.value, Code.LENGTH.value, Code.INDEX.value, Code.SPACE.value)
 
 
@@ -68,11 +69,18 @@ def matrix(
     for fault in faults:
         click.echo("\n".join(text.fault_lines(fault)), err=True)
     if checks:
-        report = _TABLES[form](tables.matrix_of(checks)) if form in _TABLES else formats.render(form, checks, None)
-        if form == "text" and len(checks) < len(results):
-            report += "an empty cell: the axiom gives the rule a profile that it does not take\n"
+        remarks = (_EMPTY_CELL,) if any(isinstance(x, Diagnostic) and x not in errors for x in results) else ()
+        report = _rendered(form, replace(tables.matrix_of(checks), remarks=remarks))
         if output:
             write_whole(output, report)
         else:
             click.echo(report, nl=False)
     return 4 if faults else 2 if errors else 3 * any(each.verdict is Verdict.UNKNOWN for each in checks)
+
+
+def _rendered(form: str, table: tables.Matrix) -> str:
+    if form == "html":
+        from verifier.report import html
+
+        return html.matrix_page(table)
+    return _TABLES[form](table) if form in _TABLES else formats.render(form, table.checks)

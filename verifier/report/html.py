@@ -47,24 +47,30 @@ class _Card:
         return self.missed or self.change is not None
 
 
-def page(
-    results: Sequence[Result], changes: Sequence[Change] | None = None, tables: dict[str, Matrix] | None = None
-) -> str:
-    """`tables`, by their titles, replace the ones that the names of the checks make."""
+def page(results: Sequence[Result], changes: Sequence[Change] | None = None) -> str:
     failing = {(change.file, change.line, change.name): change for change in changes or () if change.fails}
     cards = _cards(results, failing)
+    return _page(cards, _overview(results, cards) | {"tables": matrices(results), "changes": changes})
+
+
+def matrix_page(matrix: Matrix) -> str:
+    """One table, whatever its shape, with the check behind each cell. Its cells had no expectations to meet."""
+    cards = _cards(matrix.checks, {})
+    tally = ", ".join(f"{count} {word}" for word, count in Counter(card.word for card in cards).items())
+    return _page(cards, _overview(matrix.checks, cards) | {"tables": {"": matrix}, "changes": None, "totals": [tally]})
+
+
+def _page(cards: list[_Card], overview: dict[str, Any]) -> str:
     by_file: dict[str, list[_Card]] = {}
     for card in cards:
         by_file.setdefault(card.result.heading.file, []).append(card)
     script = _asset("page.js")
     return _render(
         "page.html",
-        **_overview(results, cards),
+        **overview,
         files=by_file,
-        tables=matrices(results) if tables is None else tables,
         by_result={id(card.result): card for card in cards},
         counts=Counter(card.word for card in cards),
-        changes=changes,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )

@@ -29,6 +29,7 @@ class Matrix:
 
     cells: dict[tuple[str, str], list[Checked]]  # by rule and axiom
     expectations: bool = False
+    remarks: tuple[str, ...] = ()  # further lines for the legend
 
     @property
     def rules(self) -> list[str]:
@@ -89,6 +90,7 @@ class Matrix:
             yield ", ".join(f"{name[0]}: {name}" for name in names)
         used = "".join(map(self.marks, checks))
         yield from (f"{mark} {meaning}" for mark, meaning in _MARKS.items() if mark in used)
+        yield from self.remarks
 
     def blocks(self) -> list[Block]:
         return [self.table(), *self.legend()]
