@@ -61,7 +61,8 @@ class Matrix:
 
     def size(self, check: Checked) -> str:
         """For a failure, the smallest size at which it was found."""
-        usual = check.verdict is Verdict.CERTIFIED and _asked(check) == self.usual_scope
+        scope = self.usual_scope or Scope()
+        usual = check.verdict is Verdict.CERTIFIED and _asked(check) in (scope, replace(scope, vertices=None))
         if usual or check.verdict in (Verdict.UNKNOWN, Verdict.VACUOUS):
             return ""
         ranges = check.scope.ranges().items()
