@@ -30,6 +30,8 @@ class Kind(Enum):
     CREDAL = "a credal set"
     GAMBLES = "a set of gambles"
     ALGEBRAS = "a set of algebras"
+    RULE = "a rule"
+    RULES = "a set of rules"
 
     __hash__ = object.__hash__
 
@@ -40,6 +42,7 @@ MEMBER_KIND = {
     Kind.GAMBLES: Kind.GAMBLE,
     Kind.ALGEBRA: Kind.EVENT,
     Kind.ALGEBRAS: Kind.ALGEBRA,
+    Kind.RULES: Kind.RULE,
 }
 SET_KINDS = frozenset({Kind.VALUES, Kind.CREDAL, Kind.GAMBLES})
 VECTOR_KINDS = frozenset({Kind.GAMBLE, Kind.PROBABILITY})
@@ -102,7 +105,7 @@ class Op(IntEnum):
     UNIVERSE = auto()  # all the members that the kind and frame allow
     ORTHANT = auto()  # the non-negative gambles other than 0
     PARTITIONS = auto()  # data: whether they may leave worlds out; frame: the worlds
-    FINITE = auto()  # members
+    FINITE = auto()  # members; data: an Axis, if they are what one agent may believe on a grid
     BUILDER = auto()  # set; data: Body, true of the members that stay
     AGENT = auto()  # credal set, algebra; data: Label
     INTERVAL = auto()  # low, high
@@ -120,8 +123,12 @@ class Op(IntEnum):
     EXTREME = auto()  # set: its extreme points
     DUAL = auto()  # set of gambles: the probabilities under which none has a negative expectation
 
+    RULES = auto()  # data: Profiles; all the functions from them to the probabilities on the frame
+    APPLY = auto()  # rule, one credence for each agent; data: Profiles, outside which it has no value
 
-WHOLE_DOMAINS = frozenset({Op.CONSTANT, Op.VARIABLE, Op.UNIVERSE, Op.ORTHANT, Op.PARTITIONS})  # always have a value
+
+# These always have a value.
+WHOLE_DOMAINS = frozenset({Op.CONSTANT, Op.VARIABLE, Op.UNIVERSE, Op.ORTHANT, Op.PARTITIONS, Op.RULES})
 
 _keys: dict[Hashable, int] = {}
 _fresh = itertools.count()

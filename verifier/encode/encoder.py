@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
@@ -10,6 +10,7 @@ from verifier.core.algebra import Algebra, count_partitions, partitions
 from verifier.core.clock import Clock
 from verifier.core.errors import Undecided
 from verifier.core.numbers import Real
+from verifier.core.rules import Unsettled, by_profile, is_axis
 from verifier.core.terms import SET_KINDS, Kind, Op, Term
 from verifier.encode import algebras, functions, ranging, shapes
 from verifier.encode import quotients as q
@@ -47,6 +48,9 @@ class Facts(Protocol):
 
     def corners(self, term: Term) -> tuple[Sequence[Sequence[Real]], bool]:
         """Points with the same closed hull as the set, and whether the set is that hull."""
+
+    def instances(self, binder: Term, value: bool, met: bool) -> Iterable[tuple[Term, bool, bool]]:
+        """For a quantifier over a grid: goals that are all met just if this goal is met by all its instances."""
 
 
 class Members(NamedTuple):
@@ -87,7 +91,10 @@ class Encoder:
         key = term.key, value
         if key not in self._formulas:
             self.clock.tick()
-            self._formulas[key] = self._holds(term, value)
+            try:
+                self._formulas[key] = self._holds(term, value)
+            except Unsettled as stop:
+                self._formulas[key] = self.holds(by_profile(term, value, stop), True)
         return self._formulas[key]
 
     def _holds(self, term: Term, value: bool) -> Formula:
@@ -136,7 +143,7 @@ class Encoder:
     def defined(self, term: Term) -> Formula:
         if term.kind is Kind.CLAIM:
             return either(self.holds(term, True), self.holds(term, False))
-        return TRUE if term.kind in (Kind.ALGEBRA, Kind.ALGEBRAS) else self.value(term).defined
+        return TRUE if term.kind in (Kind.ALGEBRA, Kind.ALGEBRAS, Kind.RULES) else self.value(term).defined
 
     def _some(self, binder: Term, value: bool, met: bool) -> Formula:
         """Some instance has the value or, unless `met`, lacks it."""
@@ -146,6 +153,9 @@ class Encoder:
             found = self.holds(binder.data(domain.member(op, data)), value)
             return found if met else negation(found)
 
+        if self.facts and is_axis(domain):
+            said = ((self.holds(*goal[:2]), goal[2]) for goal in self.facts.instances(binder, value, not met))
+            return disjunction(negation(holds) if wanted else holds for holds, wanted in said)
         if domain.kind in SET_KINDS:
             return ranging.some(
                 self.value(domain).shape, lambda x: instance(Op.VARIABLE, x), domain.kind is Kind.CREDAL
@@ -157,13 +167,16 @@ class Encoder:
         symbols, data, inside = self.variable(domain)
         return exists(symbols, both(inside, instance(Op.VARIABLE, data)))
 
-    def variable(self, domain: Term) -> tuple[Sequence[Symbol], Quotient | Carving, Formula]:
+    def variable(self, domain: Term) -> tuple[Sequence[Symbol], Quotient | Carving | list[Quotient], Formula]:
         """Symbols for a member of the domain, the member, and the formula that it is one."""
         if domain.kind is Kind.ALGEBRAS:
             if domain.data:
                 raise Undecided("there are too many agendas to try one by one")
             carving = Carving(self.worlds)
             return carving.labels, carving, TRUE
+        if domain.kind is Kind.RULES:
+            blocks = [variables(domain.dimension, simplex=True) for _ in domain.data.listed]
+            return [each for block in blocks for each in block], list(map(q.of_symbols, blocks)), TRUE
         members = self.value(domain)
         if isinstance(members, Members):
             symbols = ranging.coordinates(members.shape, domain.kind is Kind.CREDAL)
@@ -230,6 +243,8 @@ class Encoder:
                     return known
             except Undecided:
                 pass
+        if term.op is Op.APPLY:
+            return self._output(term)
         if term.op is Op.REQUIRE:
             result = self.value(term.args[0])
             return result._replace(defined=conjunction(map(self.defined, term.args)))
@@ -237,6 +252,19 @@ class Encoder:
             return self._set(term)
         result = self._quotient(term)
         return result._replace(tops=result.tops * (self._width(term) // len(result.tops)))
+
+    def _output(self, term: Term) -> Any:
+        rule, *arguments = term.args
+        if self.facts and not any(each.open or each.kind is Kind.CREDAL for each in arguments):
+            profile = tuple(map(self.facts.value, arguments))
+        elif all(each.op is Op.CONSTANT for each in arguments):
+            profile = tuple(each.data for each in arguments)
+        else:
+            raise Unsettled(term)
+        position = None if any(each is None for each in profile) else term.data.position(profile)
+        if position is None:
+            return self._constant(term, None)
+        return rule.data[position] if rule.op is Op.VARIABLE else self._constant(term, rule.data[position])
 
     def _known(self, term: Term, facts: Facts) -> Any:
         """The kernel's value of a closed term; None where encoding its structure serves as well."""

@@ -198,7 +198,7 @@ class Decision:
 
     def _ruled_out_for_any_size(self, size: Size, question: Callable[[Term], Goal]) -> bool:
         proved = False
-        if self.sizes[size].stage.anonymous:
+        if self.sizes[size].stage.anonymous and not self.sizes[size].stage.ctx.gridded:
             # Any number serves to ground the claim, if it keeps the worlds apart from the frame of `weights`.
             stage = self.stage_at(size._replace(worlds=4 if size.agents == 3 else 3))
             with suppress(Undecided, InputError):

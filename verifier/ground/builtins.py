@@ -9,7 +9,7 @@ from flint import fmpq
 
 from verifier.core.algebra import Algebra
 from verifier.core.terms import Kind, Op, Term
-from verifier.ground import agents, credences, divergences, lists, relations, sets
+from verifier.ground import agents, credences, divergences, grids, lists, relations, sets
 from verifier.ground.context import Context
 from verifier.ground.kinds import as_assessment, placed
 from verifier.ground.values import Assessment, Domain, Empty, Family, Function, Items, Loose, Value
@@ -71,6 +71,8 @@ FUNCTIONS: dict[str, tuple[Callable[..., Value], int, int]] = {
     "bregman": (divergences.bregman, 1, 1),
     "kullback_leibler": (divergences.kullback_leibler, 3, 3),
     "table": (agents.table, 1, 2),
+    "grid": (grids.grid, 1, 1),
+    "rules": (grids.rules, 1, 1),
     "ecb_spf": (agents.ecb_spf, 3, 3),
 }
 
@@ -123,8 +125,9 @@ CONSTANTS: dict[str, Callable[[Context], Value]] = {
     "credals": lambda ctx: Domain("credals", [_probs(ctx)] * (ctx.size.vertices or 0), partial(_polytope, ctx)),
     "profiles": lambda ctx: Domain("profiles", [_probs(ctx)] * (ctx.size.agents or 0), Items),
     "credal_profiles": _credal_profiles,
+    "agent_numbers": grids.agent_numbers,
 }
-USE_AGENTS = frozenset({"weights", "profiles", "credal_profiles"})
+USE_AGENTS = frozenset({"weights", "profiles", "credal_profiles", "grid", "agent_numbers"})
 USE_VERTICES = frozenset({"credals", "credal_profiles"})
 
 

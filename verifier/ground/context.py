@@ -56,6 +56,7 @@ class Context:
         self.symmetric = True
         # Likewise, true until a step depends on how many worlds there are, or on the value of a closed term.
         self.sizeless = True
+        self.gridded = False  # whether a step has made a grid or a set of rules
 
     @property
     def base(self) -> Term:
@@ -86,6 +87,9 @@ class Context:
 
     def depend_on_order(self) -> None:
         self.symmetric = False
+
+    def depend_on_profiles(self) -> None:
+        self.symmetric, self.sizeless, self.gridded = False, False, True
 
     def needing(self, result: Term, *operands: Value) -> Term:
         """The result of an operation that ignores its operands, but has no value unless they have."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from itertools import product
 
 from verifier.core import limits
 from verifier.core.algebra import count_partitions, partitions
@@ -10,7 +11,7 @@ from verifier.core.errors import Code, InputError, NotConstant, ValueFault
 from verifier.core.terms import MEMBER_KIND, SET_KINDS, VECTOR_KINDS, Binding, Body, Kind, Op, Term, intern
 from verifier.ground.context import Context, is_constant, mismatch
 from verifier.ground.kinds import as_claim, placed
-from verifier.ground.values import Cells, Choice, Domain, Empty, Family, Function, Items, Loose, Value
+from verifier.ground.values import Cells, Choice, Domain, Empty, Family, Function, Grid, Items, Loose, Value
 
 _DOMAIN = "a set, a list or an algebra to range over"
 
@@ -120,7 +121,7 @@ def guarding(ctx: Context, op: Op, guard: Term, rest: Callable[[], Value]) -> Te
 def too_many(ctx: Context, domain: Value) -> bool:
     """Whether this is a domain that can be quantified over, but not listed."""
     if not isinstance(domain, Term):
-        return isinstance(domain, Domain)
+        return isinstance(domain, Domain) and not isinstance(domain, Grid)
     ctx.sizeless = False
     if domain.kind is Kind.ALGEBRA:
         return domain.open or len(ctx.force(domain)) >= limits.LISTED_EVENTS.bit_length()
@@ -136,6 +137,8 @@ def listing(ctx: Context, value: Value) -> Sequence[Value]:
     if isinstance(value, Empty):
         return []
     ctx.depend_on_order()
+    if isinstance(value, Grid):
+        return list(map(Items, product(*(axis.args for axis in value.factors))))
     if isinstance(value, Family):
         return _family_members(ctx, value)
     if isinstance(value, Loose):
@@ -167,6 +170,9 @@ def _family_members(ctx: Context, family: Family) -> list[Value]:
     for source, test in family.parts:
         for member in listing(ctx, source):
             if test and not ctx.force(ctx.claim(Op.HOLDS, as_claim(ctx.call(test, member)))):
+                continue
+            if len(family.parts) == 1 and isinstance(source, Grid | Family):  # their members are distinct already
+                members.append(member)
                 continue
             plain = isinstance(member, Term) and is_constant(member) and member.kind in (Kind.EVENT, Kind.ALGEBRA)
             if plain and len(constants) == len(members):

@@ -128,12 +128,12 @@ def member(ctx: Context, item: Value, container: Value) -> Term:
 
 
 def _in_domain(ctx: Context, item: Value, domain: Domain) -> Term:
-    if domain.name not in ("weights", "profiles"):
+    if domain.name not in ("weights", "profiles", "grid"):
         raise Undecided(f"membership of `{domain.name}` is not decided; quantify over it instead")
     items = as_list(item)
     if len(items) != ctx.size.agents:
         return ctx.truth(False)
-    if domain.name == "profiles":
+    if domain.name != "weights":
         return ctx.claim(Op.AND, *(member(ctx, each, domain.factors[0]) for each in items))
     signs = [order(ctx, ">=", as_number(ctx, each), ctx.number(0)) for each in items]
     return ctx.claim(Op.AND, *signs, order(ctx, "=", pointwise(ctx, Op.ADD, items), ctx.number(1)))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from verifier.core import limits
 from verifier.core.errors import Code, InputError, Span
+from verifier.core.rules import Profiles
 from verifier.core.terms import Kind, Term, intern
 
 
@@ -147,6 +148,21 @@ class Domain(Structure):
     def __init__(self, name: str, factors: Sequence[Term], assemble: Callable[[Sequence[Term]], Value]) -> None:
         super().__init__(*factors, tag=name)
         self.name, self.factors, self.assemble = name, factors, assemble
+
+
+class Grid(Domain):
+    """The profiles with one member of each finite factor."""
+
+    def __init__(self, axes: Sequence[Term]) -> None:
+        super().__init__("grid", axes, Items)
+
+
+class Rule(Function):
+    """A member of `rules(D)`: `term` is a constant or a variable, and `profiles` is D."""
+
+    def __init__(self, apply: Callable[[Value], Value], term: Term, profiles: Profiles) -> None:
+        super().__init__(apply, ("rule", profiles.key), [term], "this rule")
+        self.term, self.profiles = term, profiles
 
 
 class Mapped(Structure):

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -15,14 +16,16 @@ from typing import Any, Protocol, TypeVar
 
 from verifier.core.algebra import Algebra, count_partitions, partitions
 from verifier.core.clock import Clock
-from verifier.core.errors import EvidenceError, Undecided
+from verifier.core.errors import EvidenceError, NotConstant, Undecided
 from verifier.core.linear import CONSTANT, Maximizer
+from verifier.core.rules import Outputs, is_axis
 from verifier.core.terms import FALSE, SET_KINDS, Binding, Body, Kind, Op, Term, claim, intern
 from verifier.kernel import arithmetic, inclusion, values
 from verifier.kernel import regions as r
 from verifier.kernel.budget import Budget
 from verifier.kernel.constraints import UNIT, all_of, rewritten, variables_of
 from verifier.kernel.geometry import Geometry
+from verifier.kernel.instances import Instances
 from verifier.kernel.linearize import Linearizer
 from verifier.kernel.logic import Goal, is_universal, unfold
 from verifier.kernel.programs import Programs
@@ -180,9 +183,13 @@ class Evaluator:
     def _search(self, goal: Goal) -> Term | None:
         if found := self._hinted(goal):
             return found
+        if is_axis(goal.term.args[0]):
+            with suppress(NotConstant):
+                return self._on_grid(goal)
         if self.advisor is None:
             return self._unaided(goal)
-        led = self.advisor.leads(goal.term)
+        # The replay of a rule should rest on nobody's word, so there the kernel goes first.
+        led = self.advisor.leads(goal.term) and not any(isinstance(data, Outputs) for _, data in self._hints)
         if not led:
             try:
                 return self.budget.within(self.allowance, lambda: self._unaided(goal))
@@ -199,6 +206,15 @@ class Evaluator:
             led, self.second_opinions = False, max(self.second_opinions - 1, 0)
         self.words = self.words if led else words + 1
         return None
+
+    def _on_grid(self, goal: Goal) -> Term | None:
+        """An instance that is found among the grouped ones is grounded afresh and evaluated again."""
+        instances = Instances(self, self.budget.clock, goal.term.open).of_each(goal.opposite())
+        found = self._first(instances, lambda each: not self.meets(each.goal))
+        if not found:
+            return None
+        choices = [(site, member.data) for site, member in found[0].choices()]
+        return self._replay(goal, Finding([*choices, *self._hints]))
 
     def _ask(self, advisor: Advisor, goal: Goal) -> Finding | None:
         self.budget.spend(10)
@@ -249,6 +265,9 @@ class Evaluator:
 
     def _belongs(self, member: Term, domain: Term) -> bool:
         data = member.data
+        if domain.kind is Kind.RULES or isinstance(data, Outputs):
+            fits = domain.kind is Kind.RULES and isinstance(data, Outputs) and len(data) == len(domain.data)
+            return fits and all(len(x) == domain.dimension and arithmetic.as_probability(x) for x in data)
         if domain.kind is Kind.ALGEBRAS:
             space = domain.algebra.space
             return (
@@ -266,6 +285,8 @@ class Evaluator:
 
     def _unaided(self, goal: Goal) -> Term | None:
         domain = goal.term.args[0]
+        if domain.kind is Kind.RULES:
+            raise Undecided("the kernel does not search for a rule")
         region = self.value(domain)
         if isinstance(region, Region) and not isinstance(region, r.Points):
             return self._by_constraints(goal, region)

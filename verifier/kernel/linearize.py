@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from verifier.core.errors import Undecided
 from verifier.core.linear import Linear, Row
 from verifier.core.numbers import ONE
+from verifier.core.rules import Unsettled, by_profile, is_axis
 from verifier.core.terms import SET_KINDS, Kind, Op, Term
 from verifier.kernel import arithmetic, values
 from verifier.kernel import regions as r
@@ -25,15 +26,17 @@ from verifier.kernel.constraints import (
     split,
     variables_of,
 )
+from verifier.kernel.instances import Instances
 from verifier.kernel.logic import Goal, is_universal, unfold
 from verifier.kernel.projection import project
 from verifier.kernel.ratios import NONLINEAR, Fork, Number, Path, Ratio, weighted_sum
 from verifier.kernel.regions import Region
+from verifier.kernel.templates import Evaluating
 
 _MOST_EVENTS = 10  # cells of an algebra whose events are unrolled
 
 
-class Closed(values.Evaluation, Protocol):
+class Closed(Evaluating, Protocol):
     def meets(self, goal: Goal) -> bool: ...
 
 
@@ -44,13 +47,19 @@ class Linearizer:
         self.closed, self.geometry = closed, closed.geometry
         self.path = Path()
         self._values: dict[int, Any] = {}
+        self._compared: dict[tuple[int, bool, bool], Tree] = {}  # these have no hidden variables, so can be shared
 
     def variable(self, domain: Term, forms: r.Forms) -> Term:
         """A member of the domain. Its coordinates are sums of variables, which are non-negative for a credal set."""
-        if domain.kind is Kind.CREDAL:
+        if domain.kind is Kind.CREDAL or domain.op is Op.ORTHANT:
             self.path.nonnegative.update(*forms)
         entries = tuple(Ratio(form, UNIT, self.path) for form in forms)
         return domain.member(Op.VARIABLE, entries[0] if domain.kind is Kind.VALUES else entries)
+
+    def masses(self, forms: r.Forms) -> tuple[Ratio, ...]:
+        """A probability whose entries are these variables."""
+        self.path.nonnegative.update(*forms)
+        return tuple(Ratio(form, UNIT, self.path) for form in forms)
 
     def value(self, term: Term) -> Any:
         if not term.open:
@@ -86,11 +95,22 @@ class Linearizer:
             return (all_of if parts[0] else any_of)(self.tree(part, hiding) for part in parts[1])
         if goal.term.op in (Op.FORALL, Op.EXISTS):
             return self._quantifier(goal, hiding)
-        return self._atom(goal, [], hiding)
+        try:
+            if goal.term.op is not Op.COMPARE:
+                return self._atom(goal, [], hiding)
+            if goal.key not in self._compared:
+                self._compared[goal.key] = self._atom(goal, [], hiding)
+            return self._compared[goal.key]
+        except Unsettled as stop:
+            return self.tree(Goal(by_profile(goal.term, goal.value, stop), True, goal.met), hiding)
 
     def _quantifier(self, goal: Goal, hiding: bool) -> Tree:
         domain, body, universal = goal.term.args[0], goal.term.data, is_universal(goal)
-        if domain.open or domain.kind is Kind.ALGEBRAS:
+        if is_axis(domain):
+            instances = Instances(self.closed, self.geometry.programs.budget.clock, surrounded=True)
+            goals = (each.goal for each in instances.of_each(goal if universal else goal.opposite()))
+            return (all_of if universal else any_of)(self.tree(x if universal else x.opposite(), hiding) for x in goals)
+        if domain.open or domain.kind in (Kind.ALGEBRAS, Kind.RULES):
             raise Undecided("a domain depends on a variable")
         members = self.closed.value(domain)
         if members is None:

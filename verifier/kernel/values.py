@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from verifier.core.errors import Code, Undecided, ValueFault
 from verifier.core.linear import Linear
 from verifier.core.numbers import ONE, Real
+from verifier.core.rules import Unsettled
 from verifier.core.terms import SET_KINDS, Kind, Op, Term
 from verifier.kernel import arithmetic, combining, corners, inclusion, intervals
 from verifier.kernel import regions as r
@@ -48,8 +49,10 @@ def as_form(gamble: Sequence[Real]) -> Linear:
 
 def compute(term: Term, using: Evaluation) -> Any:
     op = term.op
-    if op in (Op.CONSTANT, Op.WORLD, Op.VARIABLE):
+    if op in (Op.CONSTANT, Op.WORLD, Op.VARIABLE, Op.RULES):
         return term.data
+    if op is Op.APPLY:
+        return _output(term, using)
     if op is Op.IF:
         condition = using.value(term.args[0])
         return None if condition is None else using.value(term.args[1 if condition else 2])
@@ -77,6 +80,20 @@ def compute(term: Term, using: Evaluation) -> Any:
     if term.kind is Kind.EVENT:
         return _event(term, args)
     return _of_region(term, args[0], using.geometry) if args and isinstance(args[0], Region) else _plain(term, args)
+
+
+def _output(term: Term, using: Evaluation) -> Any:
+    """A credal set of one member stands for that member; a wider one is outside every rule's domain."""
+    if any(arg.open for arg in term.args[1:]):
+        raise Unsettled(term)
+    profile = []
+    for credence in map(using.value, term.args[1:]):
+        members = using.geometry.members(credence) if isinstance(credence, Region) else [credence]
+        if credence is None or members is None or len(members) != 1:
+            return None
+        profile.append(members[0])
+    position = term.data.position(tuple(profile))
+    return None if position is None else using.value(term.args[0])[position]
 
 
 def candidates(term: Term, using: Evaluation) -> Sequence[Number] | None:

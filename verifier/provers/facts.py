@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from verifier.core.errors import Undecided
 from verifier.core.terms import Op, Term
 from verifier.kernel import corners
 from verifier.kernel.evaluator import Evaluator
+from verifier.kernel.instances import Instances
+from verifier.kernel.logic import Goal
 from verifier.kernel.regions import Vector
 
 T = TypeVar("T")
@@ -30,6 +32,10 @@ class KernelFacts:
 
     def value(self, term: Term) -> Any:
         return self._attempt(term.key, lambda: self.evaluator.value(term))
+
+    def instances(self, binder: Term, value: bool, met: bool) -> Iterator[Goal]:
+        instances = Instances(self.evaluator, self.evaluator.budget.clock, binder.open)
+        return (each.goal for each in instances.of_each(Goal(binder, value, met)))
 
     def is_convex(self, term: Term) -> bool:
         return bool(self.value(term).convex)

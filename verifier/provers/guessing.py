@@ -54,8 +54,8 @@ def guess(goal: Goal, evaluator: Evaluator, attempt: Attempt) -> Finding | None:
 
 def _member(domain: Term, evaluator: Evaluator, random: Random, reach: int) -> Any:
     members = evaluator.value(domain)
-    if members is None:
-        raise Undecided("the domain has no value")
+    if members is None or domain.kind is Kind.RULES:
+        raise Undecided("the domain has no members to draw")
     if domain.kind is Kind.ALGEBRA:
         return draws.event(random, members)
     if domain.kind is Kind.ALGEBRAS:

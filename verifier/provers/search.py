@@ -18,6 +18,7 @@ from verifier.core.algebra import Algebra, count_partitions, partitions
 from verifier.core.clock import Clock
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ONE, ZERO
+from verifier.core.rules import is_axis
 from verifier.core.terms import SET_KINDS, Kind, Op, Term
 from verifier.encode import formulas as f
 from verifier.encode.algebras import Carving
@@ -32,6 +33,7 @@ from verifier.provers.facts import KernelFacts
 from verifier.provers.guessing import guess
 from verifier.provers.outcomes import Attempt, Impossible, Model, Outcome, Prover, Satisfied
 from verifier.provers.rewriting import in_context, propagated, skolemized
+from verifier.provers.rules import RuleSearch
 
 # Each prover with its name and the least effort at which it runs.
 PROVERS: list[tuple[str, int, Prover]] = [
@@ -55,11 +57,14 @@ class Advisor:
         self.roots: set[int] = set()
         self.log: Counter[tuple[str, bool]] = Counter()  # cases by prover, and by whether it settled them
         self._searches: dict[tuple[int, bool, bool], _Search] = {}
+        self.rules: dict[int, RuleSearch] = {}  # by the key of the domain
 
     def leads(self, term: Term) -> bool:
         return term.key in self.roots or term.args[0].op in (Op.UNIVERSE, Op.ORTHANT)
 
     def find(self, goal: Goal) -> Finding | None:
+        if goal.term.op in (Op.FORALL, Op.EXISTS) and goal.term.args[0].kind is Kind.RULES:
+            return self._find_rule(goal)
         if goal.key not in self._searches:
             self._searches[goal.key] = _Search(goal, self, goal.term.key in self.roots and self.symmetric())
         search = self._searches[goal.key]
@@ -67,6 +72,14 @@ class Advisor:
         if finding is None and search.symmetric and not self.symmetric():
             del self._searches[goal.key]
             return self.find(goal)
+        return finding
+
+    def _find_rule(self, goal: Goal) -> Finding | None:
+        domain = goal.term.args[0]
+        if domain.key not in self.rules:
+            self.rules[domain.key] = RuleSearch(self.evaluator, Encoder(self.worlds, self.clock, self.facts), domain)
+        finding = self.rules[domain.key].find(goal, Attempt(self.effort, self.clock, Random(0)))
+        self.log["search for a rule", True] += 1
         return finding
 
 
@@ -132,6 +145,8 @@ class _Plan:
         with suppress(Undecided):
             if self.stated(case, self.encoder) is f.FALSE:
                 return ()
+        if domain.kind is Kind.RULES or is_axis(domain):
+            return None
         if _is_given(domain) and (case.choices or not self.naming):
             return None
         if domain.kind in SET_KINDS or not self.listing or domain.open:

@@ -1,0 +1,130 @@
+"""A goal as a conjunction of clauses, each quantified over the finite domains that it ranges through."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from verifier.core.algebra import count_partitions, partitions
+from verifier.core.errors import NotConstant, ValueFault
+from verifier.core.rules import is_axis
+from verifier.core.terms import Binding, Kind, Op, Term
+from verifier.kernel.logic import Goal, is_universal, unfold
+from verifier.kernel.templates import Templates
+
+_MOST_MEMBERS = 1_024  # of the events or algebras that a clause ranges through
+
+
+class Range(NamedTuple):
+    variable: Term
+    domain: Term
+
+
+@dataclass(frozen=True)
+class Clause:
+    """For all values of `ranges`, one of `literals` is met. `choices` and `bindings` say how it was reached."""
+
+    literals: tuple[Goal, ...] = ()
+    ranges: tuple[Range, ...] = ()
+    choices: tuple[tuple[Hashable, Term], ...] = ()
+    bindings: tuple[Binding, ...] = ()
+
+    def choosing(self, binder: Term, member: Term) -> Clause:
+        return replace(self, choices=(*self.choices, (binder.data.site, member)))
+
+
+def is_listable(domain: Term) -> bool:
+    """Such a domain has a value, and at least one member."""
+    if domain.kind is Kind.ALGEBRAS:
+        return count_partitions(len(domain.algebra), domain.data) <= _MOST_MEMBERS
+    if domain.kind is Kind.ALGEBRA:
+        return domain.op is Op.CONSTANT and domain.data is not None and 2 ** len(domain.data) <= _MOST_MEMBERS
+    return is_axis(domain)
+
+
+def members(domain: Term) -> Sequence[Term]:
+    if is_axis(domain):
+        return domain.args
+    listed = domain.data.events() if domain.kind is Kind.ALGEBRA else partitions(len(domain.algebra), domain.data)
+    return [domain.member(Op.CONSTANT, each) for each in listed]
+
+
+def is_met(goal: Goal) -> bool | None:
+    """None unless the goal is about a constant."""
+    return (goal.term.data is goal.value) == goal.met if goal.term.op is Op.CONSTANT else None
+
+
+def parts_of(goal: Goal) -> tuple[bool, list[Goal]] | None:
+    """As `unfold`, but `defined(x) implies x` is read as the one goal that x is not false."""
+    term = goal.term
+    if term.op is Op.IMPLIES and term.args[0].op is Op.DEFINED and term.args[0].args[0].key == term.args[1].key:
+        return True, [Goal(term.args[1], False, goal.value != goal.met)]
+    return unfold(goal)
+
+
+def _ranges_over_all(goal: Goal) -> bool:
+    return goal.term.op in (Op.FORALL, Op.EXISTS) and is_universal(goal) and is_listable(goal.term.args[0])
+
+
+def _leads_to_a_range(goal: Goal) -> bool:
+    parts = parts_of(goal)
+    return any(map(_leads_to_a_range, parts[1])) if parts else _ranges_over_all(goal)
+
+
+def _alternatives(goal: Goal) -> Iterator[Goal]:
+    """Goals of which any one meets this one; a premise comes before its conclusion."""
+    parts = parts_of(goal)
+    if parts is None or goal.term.op is Op.BIND or (parts[0] and len(parts[1]) != 1):
+        yield goal
+    else:
+        for part in parts[1]:
+            yield from _alternatives(part)
+
+
+class Clauses:
+    def __init__(self, templates: Templates) -> None:
+        self.templates = templates
+
+    def of(self, goal: Goal, outer: Clause) -> list[Clause]:
+        """Together they hold just if, for all values of its ranges, a literal of `outer` or else the goal is met."""
+        term = goal.term
+        if term.op is Op.BIND:
+            return self.of(goal.about(term.args[0]), replace(outer, bindings=(*outer.bindings, term.data)))
+        if _ranges_over_all(goal):
+            return self.of_each(goal, outer)
+        parts = parts_of(goal)
+        if parts and (parts[0] or len(parts[1]) == 1):
+            return [clause for part in parts[1] for clause in self.of(part, outer)]
+        options = [self._settled(each) for each in _alternatives(goal)]
+        if any(map(is_met, options)):
+            return []
+        options = [each for each in options if is_met(each) is None]
+        compound = [each for each in options if parts_of(each)]
+        chosen = next(filter(_leads_to_a_range, options), None)
+        if chosen is None and compound:
+            # What is derived from a claim puts its decisive part first; an implication puts it last.
+            chosen = compound[0] if term.op is not Op.IMPLIES else options[-1] if parts_of(options[-1]) else None
+        others = replace(outer, literals=(*outer.literals, *(each for each in options if each is not chosen)))
+        return self.of(chosen, others) if chosen else [others]
+
+    def _settled(self, goal: Goal) -> Goal:
+        plain = goal.term.op is Op.DEFINED or not (goal.term.open or parts_of(goal) or _ranges_over_all(goal))
+        settled = goal.about(self.templates.filled(goal.term, {})) if plain else goal
+        return goal if is_met(settled) is None else settled
+
+    def of_each(self, goal: Goal, outer: Clause) -> list[Clause]:
+        """Likewise for the goal about each instance of a quantifier, whichever quantifier it is."""
+        binder, domain = goal.term, goal.term.args[0]
+        if opened := self.templates.opened(binder):
+            variable, body = opened
+            ranging = replace(outer.choosing(binder, variable), ranges=(*outer.ranges, Range(variable, domain)))
+            try:
+                return self.of(goal.about(body), ranging)
+            except (NotConstant, ValueFault):
+                pass  # something further in takes its shape from a value
+        return [
+            clause
+            for member in members(domain)
+            for clause in self.of(goal.about(binder.data(member)), outer.choosing(binder, member))
+        ]
