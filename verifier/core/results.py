@@ -45,6 +45,7 @@ class Explanation:
     undefined: str | None = None  # the term that has no value
     derivation: list[Block] = field(default_factory=list)  # those blocks that say why a gamble is in a set
     scenario: str | None = None  # with `Options.counterexamples`: a property file that is refuted again
+    arguments: list[dict[str, Any]] = field(default_factory=list)  # why no rule meets a claim, for each of its cases
     figures: list[Figure] = field(default_factory=list)  # with `Options.pictures`
     plain: dict[str, Any] = field(default_factory=dict)  # with `Options.plain`: the witness as Python objects
     exhibit: object = field(default=None, compare=False, repr=False)  # what those two are made from, in the worker

@@ -12,7 +12,7 @@ from verifier.core.errors import InputError, OutOfTime, Undecided
 from verifier.core.results import Checked, Evidence, Heading, Verdict
 from verifier.core.scope import Size
 from verifier.core.terms import FALSE, Term
-from verifier.engine import readings
+from verifier.engine import arguments, readings
 from verifier.engine.explaining import Explainer
 from verifier.engine.messages import out_of_time
 from verifier.engine.stage import MOST_EFFORT, Stage
@@ -33,6 +33,7 @@ class _Size:
     effort: int = 0
     shaped_on_trust: bool = False  # whether grounding took the solver's word, as for the test of an `if`
     trusted: bool = False  # whether an answer at this size rests on the solver's word
+    unmet: list[Goal] = field(default_factory=list)  # the goals that were ruled out at this size
 
 
 @dataclass
@@ -191,6 +192,7 @@ class Decision:
         else:
             sweep.cleared.append(size)
             entry.trusted |= trusted
+            entry.unmet.append(goal)
             if self.generalising and size[1:] not in sweep.for_any_size:
                 sweep.for_any_size[size[1:]] = self._ruled_out_for_any_size(size, question)
             if self.heading.scope != size.scope():
@@ -228,11 +230,23 @@ class Decision:
         trusted = any(self.general) or any(entry.trusted for entry in self.sizes.values())
         scope = replace(self.heading.scope, any_worlds=impossible is None and all(self.general or [False]))
         result = Checked(self.heading, verdict, scope, Evidence.SOLVER if trusted else Evidence.CERTIFICATE)
-        if impossible is None:
+        if impossible is None and not any(entry.stage.advisor.rules for entry in self.sizes.values()):
             return result
         self.publish(result)
         entry, term = self._grounded(max(self.sizes))
-        return replace(result, explanation=Explainer(entry.stage).impossible(impossible(term)))
+        explainer, never_false = Explainer(entry.stage), Goal(term, False, met=False)
+        explanation = explainer.impossible(impossible(term)) if impossible else explainer.decided(never_false)
+        if entry.stage.advisor.rules:
+            self.publish(replace(result, explanation=replace(explanation, exhibit=None)))
+        evidence = Evidence.CERTIFICATE if trusted and self._confirmed() else result.evidence
+        return replace(result, explanation=explanation, evidence=evidence)
+
+    def _confirmed(self) -> bool:
+        """Whether certificates about rules replace the solver's word at every size."""
+        doubted = [entry for entry in self.sizes.values() if entry.trusted]
+        return not any(self.general) and all(
+            not entry.shaped_on_trust and arguments.confirmed(entry.stage, entry.unmet) for entry in doubted
+        )
 
     def _provers(self) -> tuple[str, ...]:
         lines = []

@@ -14,7 +14,7 @@ from verifier.engine import notation
 from verifier.engine.stage import Stage
 from verifier.ground.kinds import placed
 from verifier.ground.quantifiers import listing
-from verifier.ground.values import Assessment, Choice, Domain, Empty, Family, Items, Loose, Text, Value, noun
+from verifier.ground.values import Assessment, Choice, Domain, Empty, Family, Grid, Items, Loose, Rule, Text, Value, noun
 from verifier.kernel import corners
 from verifier.kernel import regions as r
 from verifier.kernel.constraints import all_of, negation, rows_of
@@ -43,8 +43,12 @@ class Display:
                 return self._several(value.items, "[]")
             case Empty():
                 return Written("{}", [])
-            case Family():
+            case Family() | Grid():
                 return self._several(listing(self.stage.ctx, value), "{}")
+            case Rule():
+                pairs = zip(value.profiles.listed, value.term.data, strict=True)
+                data = [[[self.vector(x).data for x in profile], self.vector(pool).data] for profile, pool in pairs]
+                return Written("the rule in this table", data)
             case Text():
                 return Written(f'"{value.text}"', value.text)
             case Assessment():

@@ -9,15 +9,16 @@ from functools import partial
 from verifier.core.errors import InputError, OutOfTime, Span, Undecided
 from verifier.core.results import Block, Explanation, Table
 from verifier.core.terms import SET_KINDS, Kind, Op, Term, claim
-from verifier.engine import derivations, notation, readings
+from verifier.engine import arguments, derivations, notation, readings
 from verifier.engine.conflicts import Conflict
 from verifier.engine.credence_table import credence_table
 from verifier.engine.derivations import Derivations
 from verifier.engine.display import Display
 from verifier.engine.exhibit import Exhibit
+from verifier.engine.rule_table import rule_table
 from verifier.engine.stage import Stage
 from verifier.ground.probe import sample
-from verifier.ground.values import Value
+from verifier.ground.values import Rule, Value
 from verifier.kernel import inclusion
 from verifier.kernel.evaluator import as_quantifier
 from verifier.kernel.logic import Goal, is_universal, unfold
@@ -82,6 +83,8 @@ class Explainer:
         key = next(key for k in range(1, len(witness) + 2) if (key := name if k == 1 else f"{name}_{k}") not in witness)
         self._say(f"{'with' if not witness else ' and'} {key} = {written.text}")
         witness[key], self.exhibit.witness[key] = written.data, value
+        if isinstance(value, Rule):
+            self._say(*rule_table(key, value))
 
     def _met(self, goal: Goal) -> bool:
         try:
@@ -116,7 +119,9 @@ class Explainer:
         text = f"`{term.span.text}`" if term.span else "the claim"
         if term.op in (Op.FORALL, Op.EXISTS):
             self.by_proof = True
-            if term.op is Op.EXISTS:
+            if arguments.is_about_rules(goal):
+                arguments.argue(self.stage, goal, self.result)
+            elif term.op is Op.EXISTS:
                 self._no_instance(term)
             else:
                 self._say(f"{text} holds")
@@ -231,6 +236,8 @@ class Explainer:
     def _no_instance(self, existential: Term) -> None:
         """Names a minimal set of the conditions that nothing meets together."""
         self.by_proof = True
+        if arguments.is_about_rules(none := Goal(existential, True, met=False)):
+            arguments.argue(self.stage, none, self.result)
         kept, dropped = readings.conditions(existential, sample), set[Span]()
         for span in list(kept) if len(kept) < 30 else ():
             with suppress(Undecided):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 
 from verifier.core.errors import Span
 from verifier.core.terms import FALSE, TRUE, WHOLE_DOMAINS, Kind, Op, Term, claim
+from verifier.kernel.logic import is_excused
 
 _ATOMS = (Op.COMPARE, Op.EQUAL, Op.SUBSET, Op.MEMBER, Op.EMPTY, Op.CONVEX)
 _CHAINS = (Op.BIND, Op.REQUIRE)  # wrappers whose first argument is the claim
@@ -39,7 +40,7 @@ def undefined(term: Term, never: bool | None = None) -> Term:
     Each conjunction starts with the part that lacks a value, so this folds away where every term has one.
     """
     args = term.args
-    if term.op in (Op.HOLDS, Op.STATEMENT, Op.DEFINED):
+    if term.op in (Op.HOLDS, Op.STATEMENT, Op.DEFINED) or is_excused(term):
         return FALSE
     if term.op in _ATOMS:
         return claim(Op.OR, *map(_lacks_value, args))

@@ -55,26 +55,18 @@ def is_met(goal: Goal) -> bool | None:
     return (goal.term.data is goal.value) == goal.met if goal.term.op is Op.CONSTANT else None
 
 
-def parts_of(goal: Goal) -> tuple[bool, list[Goal]] | None:
-    """As `unfold`, but `defined(x) implies x` is read as the one goal that x is not false."""
-    term = goal.term
-    if term.op is Op.IMPLIES and term.args[0].op is Op.DEFINED and term.args[0].args[0].key == term.args[1].key:
-        return True, [Goal(term.args[1], False, goal.value != goal.met)]
-    return unfold(goal)
-
-
 def _ranges_over_all(goal: Goal) -> bool:
     return goal.term.op in (Op.FORALL, Op.EXISTS) and is_universal(goal) and is_listable(goal.term.args[0])
 
 
 def _leads_to_a_range(goal: Goal) -> bool:
-    parts = parts_of(goal)
+    parts = unfold(goal)
     return any(map(_leads_to_a_range, parts[1])) if parts else _ranges_over_all(goal)
 
 
 def _alternatives(goal: Goal) -> Iterator[Goal]:
     """Goals of which any one meets this one; a premise comes before its conclusion."""
-    parts = parts_of(goal)
+    parts = unfold(goal)
     if parts is None or goal.term.op is Op.BIND or (parts[0] and len(parts[1]) != 1):
         yield goal
     else:
@@ -93,23 +85,23 @@ class Clauses:
             return self.of(goal.about(term.args[0]), replace(outer, bindings=(*outer.bindings, term.data)))
         if _ranges_over_all(goal):
             return self.of_each(goal, outer)
-        parts = parts_of(goal)
+        parts = unfold(goal)
         if parts and (parts[0] or len(parts[1]) == 1):
             return [clause for part in parts[1] for clause in self.of(part, outer)]
         options = [self._settled(each) for each in _alternatives(goal)]
         if any(map(is_met, options)):
             return []
         options = [each for each in options if is_met(each) is None]
-        compound = [each for each in options if parts_of(each)]
+        compound = [each for each in options if unfold(each)]
         chosen = next(filter(_leads_to_a_range, options), None)
         if chosen is None and compound:
             # What is derived from a claim puts its decisive part first; an implication puts it last.
-            chosen = compound[0] if term.op is not Op.IMPLIES else options[-1] if parts_of(options[-1]) else None
+            chosen = compound[0] if term.op is not Op.IMPLIES else options[-1] if unfold(options[-1]) else None
         others = replace(outer, literals=(*outer.literals, *(each for each in options if each is not chosen)))
         return self.of(chosen, others) if chosen else [others]
 
     def _settled(self, goal: Goal) -> Goal:
-        plain = goal.term.op is Op.DEFINED or not (goal.term.open or parts_of(goal) or _ranges_over_all(goal))
+        plain = goal.term.op is Op.DEFINED or not (goal.term.open or unfold(goal) or _ranges_over_all(goal))
         settled = goal.about(self.templates.filled(goal.term, {})) if plain else goal
         return goal if is_met(settled) is None else settled
 

@@ -6,20 +6,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from verifier.core.clock import Clock
 from verifier.core.errors import EvidenceError, Undecided
+from verifier.core.linear import Maximizer
 from verifier.core.rules import Outputs
 from verifier.core.terms import Binding, Op, Term, claim
 from verifier.kernel import regions as r
-from verifier.kernel.clauses import Clause, parts_of
+from verifier.kernel.clauses import Clause
 from verifier.kernel.constraints import UNIT, all_of, variables_of
 from verifier.kernel.evaluator import Evaluator
 from verifier.kernel.instances import Instance, Instances
 from verifier.kernel.linearize import Linearizer
-from verifier.kernel.logic import Goal
+from verifier.kernel.logic import Goal, is_universal, unfold
 from verifier.kernel.templates import Templates
 
 _MOST_CASES = 16
-_STEPS = 5_000  # for checking one contradiction
+_STEPS = 1_000  # for checking one contradiction
 
 
 class Demand(NamedTuple):
@@ -43,7 +45,7 @@ class Step(NamedTuple):
 def cases(demand: Demand) -> list[list[Demand]]:
     """The demand is met just if all the demands of one case are."""
     goal, bindings = demand
-    parts = parts_of(goal)
+    parts = unfold(goal)
     if parts is None:
         return [[demand]]
     if goal.term.op is Op.BIND:
@@ -109,3 +111,26 @@ class UnknownRule:
         used, simplex = variables_of(tree), r.Simplex(worlds)
         domains = (simplex.cone(x, UNIT, geometry) for x in outputs if any(min(form) in used for form in x))
         return geometry.programs.satisfy(all_of([tree, *domains])) is None
+
+
+class Confirmation(Evaluator):
+    """An evaluator with no advisor. It knows that no rule meets a goal only from steps that it has checked."""
+
+    def __init__(self, maximizer: Maximizer, clock: Clock) -> None:
+        super().__init__(maximizer, clock)
+        self._impossible: set[tuple[int, bool, bool]] = set()
+
+    def propose(self, rule: UnknownRule, goal: Goal, cores: Sequence[Sequence[Step]]) -> None:
+        """`goal` asks for some rule, and `cores` has steps for each of its cases."""
+        if goal.term.args[0].key != rule.domain.key or is_universal(goal):
+            raise EvidenceError("a proposed contradiction is about another claim")
+        if not all(rule.refutes(case, steps) for case, steps in zip(rule.cases(goal), cores, strict=True)):
+            raise Undecided("the steps have no certificate in linear arithmetic")
+        self._impossible.add(goal.key)
+
+    def instance(self, goal: Goal) -> Term | None:
+        wanted = goal.opposite() if is_universal(goal) else goal
+        return None if wanted.key in self._impossible else super().instance(goal)
+
+    def rules_out(self, goals: Iterable[Goal]) -> bool:
+        return self.budget.within(_STEPS, lambda: not any(map(self.meets, goals)))

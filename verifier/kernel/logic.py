@@ -25,6 +25,11 @@ class Goal(NamedTuple):
         return Goal(term, self.value != flipped, self.met)
 
 
+def is_excused(term: Term) -> bool:
+    """Whether this is `defined(x) implies x`, which always has a value, and says that x is not false."""
+    return term.op is Op.IMPLIES and term.args[0].op is Op.DEFINED and term.args[0].args[0].key == term.args[1].key
+
+
 def unfold(goal: Goal) -> tuple[bool, list[Goal]] | None:
     """For a connective: whether all of some goals are needed, or else any one, and those goals."""
     term, args, conjunctive = goal.term, goal.term.args, goal.value == goal.met
@@ -35,6 +40,8 @@ def unfold(goal: Goal) -> tuple[bool, list[Goal]] | None:
             return not conjunctive, [goal.about(arg) for arg in args]
         case Op.NOT:
             return True, [goal.about(args[0], flipped=True)]
+        case Op.IMPLIES if is_excused(term):
+            return True, [Goal(args[1], False, not conjunctive)]
         case Op.IMPLIES:
             return not conjunctive, [goal.about(args[0], flipped=True), goal.about(args[1])]
         case Op.IFF:

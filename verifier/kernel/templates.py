@@ -104,7 +104,7 @@ class Templates:
         body: Body = binder.data
         own = self.in_body(binder)
         used = {variable: value for variable, value in given.items() if variable in own or ANY in own}
-        if not used:
+        if not used and (own or not body.open):
             return body
         key = intern(("filled", body.key, *used, *[value.key for value in used.values()]))
         left = own - used.keys() - (set() if self.surrounded else {ANY})
@@ -134,6 +134,8 @@ class Templates:
         """True only where it is evident that the term has a value, whatever its variables stand for."""
         if term.op in WHOLE_DOMAINS:
             return term.op is not Op.CONSTANT or term.data is not None
+        if term.op in (Op.HOLDS, Op.DEFINED):
+            return True
         if term.key not in self._total:
             self._total[term.key] = (
                 self._within(term.args[1:], term.data)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from verifier.core import numbers
 from verifier.core.errors import Undecided
@@ -44,11 +44,13 @@ class _Encoded:
     deferred: list[Step] = field(default_factory=list)
 
 
-class Refutation(NamedTuple):
-    """No rule meets these facts, which follow from the case."""
+@dataclass
+class Refutation:
+    """No rule meets these facts, which follow from one case of the goal. `core` keeps what shrinking them gave."""
 
-    case: list[Demand]
+    goal: Goal
     facts: list[Fact]
+    core: Any = None
 
 
 class RuleSearch:
@@ -68,34 +70,34 @@ class RuleSearch:
         refutations, stop = [], None
         for case in self.rule.cases(goal):
             try:
-                found = self._in_case(case, attempt)
+                found = self._in_case(goal, case, attempt)
             except Undecided as undecided:
                 stop = stop or undecided
                 continue
             if isinstance(found, Finding):
-                return Finding([(goal.term.data.site, found.choices[0][1])], found.sure)
+                return found
             refutations.append(found)
         if stop:
             raise stop
         self.refutations[goal.key] = refutations
         return None
 
-    def _in_case(self, case: list[Demand], attempt: Attempt) -> Finding | Refutation:
+    def _in_case(self, goal: Goal, case: list[Demand], attempt: Attempt) -> Finding | Refutation:
         parts = []
         for demand in case:
             parts.append(self._encode(demand))
             if parts[-1].facts and parts[-1].facts[-1].formula is f.FALSE:
-                return Refutation(case, parts[-1].facts[-1:])
+                return Refutation(goal, parts[-1].facts[-1:])
         for _ in range(8 * 2**attempt.effort):
             facts = [fact for part in parts for fact in part.facts]
             outcome = self.solve([fact.formula for fact in facts], attempt, simple=True)
             if outcome is None:
                 raise Undecided(f"no prover settled the {len(facts):,} instances on {len(self.profiles):,} profiles")
             if isinstance(outcome, Impossible):
-                return Refutation(case, facts)
+                return Refutation(goal, facts)
             outputs = self._outputs(outcome.model)
             if not sum(self._learn(part, outputs) for part in parts):
-                return Finding([(None, outputs)], all(fact.formula.exact for fact in facts))
+                return Finding([(goal.term.data.site, outputs)], all(fact.formula.exact for fact in facts))
         raise Undecided("each rule that was tried breaks another instance of an axiom about all real values")
 
     def _encode(self, demand: Demand) -> _Encoded:

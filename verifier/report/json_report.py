@@ -29,6 +29,7 @@ def _explanation(explanation: Explanation) -> dict[str, Any]:
         witness=explanation.witness,
         sides=explanation.sides,
         conflict=explanation.conflict,
+        arguments=explanation.arguments,
         undefined=explanation.undefined,
         explanation=list(block_lines(explanation.blocks)),
     )
