@@ -11,6 +11,7 @@ import click
 
 from verifier.cli.check import check
 from verifier.cli.classify import classify
+from verifier.cli.frontier import frontier
 from verifier.cli.init import init
 from verifier.cli.library import library
 from verifier.cli.matrix import matrix
@@ -31,6 +32,7 @@ cocredo.add_command(check)
 cocredo.add_command(matrix)
 cocredo.add_command(classify)
 cocredo.add_command(pool)
+cocredo.add_command(frontier)
 cocredo.add_command(library)
 cocredo.add_command(plot)
 cocredo.add_command(init)

@@ -9,6 +9,7 @@ NUMBER_DIGITS = 1_000_000  # of a literal or a power
 ROOT_INDEX = 10**12
 LIST_ITEMS = 1_000_000
 LISTED_EVENTS = 2**16  # the most events or algebras that are ever visited one by one
+FRONTIER_AXIOMS = 12
 GRID_PROFILES = 50_000
 GRID_INSTANCES = 3_000_000  # of one axiom on a grid, after grouping
 

@@ -20,11 +20,11 @@ def extended(source: Source, appended: Sequence[Appended]) -> Source:
         return source
     parse(source)
     for each in appended:
-        _require_expression(each.body)
+        require_expression(each.body)
     return Source(source.path, "\n".join([source.text, *(f"{each.head}:\n{each.body}" for each in appended)]))
 
 
-def _require_expression(text: str) -> None:
+def require_expression(text: str) -> None:
     alone = Source(EXPRESSION, text)
     try:
         first, *others = parse(Source(EXPRESSION, _SHOW + text))

@@ -67,7 +67,8 @@ class Decision:
         self.general: list[bool] = []  # the outcome of each such attempt
         self.settled: str = ""  # what is known in spite of an `unknown`
 
-    def run(self, timeout: float) -> Checked:
+    def run(self, timeout: float, arguing: bool = True) -> Checked:
+        self.arguing = arguing
         try:
             result = self._some_size() if self.existential else self._every_size()
         except OutOfTime:
@@ -230,7 +231,7 @@ class Decision:
         trusted = any(self.general) or any(entry.trusted for entry in self.sizes.values())
         scope = replace(self.heading.scope, any_worlds=impossible is None and all(self.general or [False]))
         result = Checked(self.heading, verdict, scope, Evidence.SOLVER if trusted else Evidence.CERTIFICATE)
-        if impossible is None and not any(entry.stage.advisor.rules for entry in self.sizes.values()):
+        if impossible is None and not (self.arguing and any(x.stage.advisor.rules for x in self.sizes.values())):
             return result
         self.publish(result)
         entry, term = self._grounded(max(self.sizes))

@@ -11,3 +11,4 @@ class Options:
     counterexamples: str | None = None  # the folder for which refuted checks are written out as files
     pictures: bool = False  # whether results come with figures
     plain: bool = False  # whether they come with their values as Python objects
+    arguments: bool = True  # whether a claim about all rules comes with its minimal argument

@@ -25,6 +25,7 @@ class Runner:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario, self.clock = scenario, Clock()
         self.worlds = scenario.declared_worlds()
+        self.arguing = True  # see `Options.arguments`
         self._stages: dict[Size, Stage] = {}
 
     def stage_at(self, size: Size) -> Stage:
@@ -43,7 +44,7 @@ class Runner:
         result: Checked | Shown
         try:
             if isinstance(statement, syntax.Check):
-                result = Decision(statement, heading, self.stage_at, self.clock, publish).run(timeout)
+                result = Decision(statement, heading, self.stage_at, self.clock, publish).run(timeout, self.arguing)
             else:
                 result = show(statement, heading, self.stage_at, timeout)
         except InputError as error:

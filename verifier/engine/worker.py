@@ -73,6 +73,7 @@ class Service:
         self.send(Progress())
         if isinstance(request, Draw):
             return drawn(self.runner, request)
+        self.runner.arguing = request.options.arguments
         result = self.runner.run(
             request.index, request.heading, request.options.timeout, lambda x: self.send(Progress(x))
         )

@@ -1,0 +1,215 @@
+"""Which sets of axioms some rule satisfies on a grid. Every question is an ordinary check, put after the user's file.
+
+A rule *satisfies* an axiom here if no instance is false. An instance that needs the rule's value off the domain has
+none, and so is excused.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from verifier.core import limits
+from verifier.core.errors import Code, Diagnostic, InputError
+from verifier.core.results import Checked, Evidence, Explanation, Fault, Verdict
+from verifier.core.scope import Scope
+from verifier.engine.appending import require_expression
+from verifier.engine.asking import ask
+from verifier.engine.lattice import Lattice, Subset
+from verifier.engine.messages import EXPRESSION, Appended, Load
+from verifier.engine.pool import Pool
+
+SET_RULES = ("hull", "union")
+_PRECISE_RULES = ("average", "geometric_mean", "multiplicative(uniform)", "dictator(1)")
+_SHAPES = (
+    "forall {ps} in {D}. {axiom}({F}, {ps})",
+    "forall {ps} in {D}, {qs} in {D}. {axiom}({F}, {ps}, {qs})",
+    "{axiom}({F}, {D})",
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    """`domain` is an expression for a finite set of profiles. `worlds` is None for those of the file, or else 3."""
+
+    axioms: tuple[str, ...]
+    domain: str
+    worlds: int | None
+    agents: int
+    explain: bool = False
+
+
+@dataclass(frozen=True)
+class Trial:
+    """How a named rule fares with some axioms: those that it breaks, and those that were not decided."""
+
+    broken: tuple[str, ...] = ()
+    undecided: tuple[str, ...] = ()
+
+    @property
+    def satisfied(self) -> bool | None:
+        return False if self.broken else None if self.undecided else True
+
+
+@dataclass(frozen=True)
+class Border:
+    """A set of axioms on the frontier. Unless `sharp`, a neighbouring set is undecided."""
+
+    axioms: tuple[str, ...]
+    sharp: bool
+    evidence: Evidence | None
+    explanation: Explanation
+    rule: str | None = None  # of a possible set: a library rule that satisfies it
+    set_rules: dict[str, Trial] = field(default_factory=dict)  # of an impossible set
+
+
+@dataclass(frozen=True)
+class Frontier:
+    question: Question
+    scope: Scope
+    impossible: list[Border]
+    possible: list[Border]
+    undecided: list[tuple[str, ...]]
+    reason: str | None  # the limit behind the first of them
+
+
+class Halt(Exception):
+    """An error in the input, or a fault, ended the search."""
+
+    def __init__(self, error: Diagnostic | Fault) -> None:
+        self.error = error
+
+
+def frontier(pool: Pool, load: Load, question: Question) -> Frontier:
+    """`load` holds the user's definitions. Raises Halt or InputError."""
+    if len(question.axioms) > limits.FRONTIER_AXIOMS:
+        message = f"{len(question.axioms)} axioms are past the limit of {limits.FRONTIER_AXIOMS}"
+        raise InputError(Code.LIMIT, message, "name fewer, or join some in one definition")
+    for name in question.axioms:
+        if not name.isidentifier():
+            raise InputError(Code.SYNTAX, f"`{name}` is not a name", "define the axiom in a file, and give its name")
+    return _Search(pool, load, question).run()
+
+
+class _Search:
+    def __init__(self, pool: Pool, load: Load, question: Question) -> None:
+        self.pool, self.load, self.question, self.worlds = pool, load, question, question.worlds
+        self.results: dict[Subset, Checked] = {}
+        self._verdicts: dict[str, Verdict | None] = {}
+        self._shapes: dict[str, str] = {}
+        taken = {*question.axioms, *re.findall(r"\w+", question.domain)}
+        self.names = {name: _unused(name, taken) for name in ("F", "ps", "qs")} | {"D": f"({question.domain}\n)"}
+
+    def run(self) -> Frontier:
+        scope = self._prepare()
+        lattice = Lattice(self.question.axioms, self._is_possible)
+        lattice.explore()
+        impossible = [self._impossible(each, lattice.is_sharp(each)) for each in reversed(lattice.border(False))]
+        possible = [self._possible(each, lattice.is_sharp(each)) for each in lattice.border(True)]
+        undecided = lattice.undecided()
+        reason = next((self.results[each].reason for each in undecided if each in self.results), None)
+        return Frontier(self.question, scope, impossible, possible, list(map(self._listed, undecided)), reason)
+
+    def _answer(self, claim: str, arguments: bool = False) -> Checked | Diagnostic:
+        worlds = f"{self.worlds} worlds, " if self.worlds else ""
+        statement = Appended(claim, f'check "" for {worlds}{self.question.agents} agents')
+        options = replace(self.load.options, arguments=arguments)
+        answer, _ = ask(self.pool, replace(self.load, options=options, appended=(statement,)))
+        if isinstance(answer, Fault):
+            raise Halt(answer)
+        assert isinstance(answer, Checked | Diagnostic)
+        return answer
+
+    def _checked(self, claim: str, arguments: bool = False) -> Checked:
+        answer = self._answer(claim, arguments)
+        if isinstance(answer, Diagnostic):
+            raise Halt(_placed(answer))
+        return answer
+
+    def _prepare(self) -> Scope:
+        """Finds the errors in the file, the domain and the axioms before any search."""
+        if self.worlds is None and (declared := self._checked("true").heading.scope.worlds):
+            self.worlds = declared[0] if declared[0] == declared[1] else 3
+        require_expression(self.question.domain)
+        answer = self._answer(f"true or ({self._some_rule([])})")
+        if isinstance(answer, Diagnostic):
+            raise Halt(_placed(answer))
+        for axiom in self.question.axioms:
+            self._shapes[axiom] = self._shape(axiom)
+        return answer.heading.scope
+
+    def _shape(self, axiom: str) -> str:
+        """The first way of stating the axiom that is well typed."""
+        errors = []
+        for shape in _SHAPES:
+            answer = self._answer(f"true or ({self._some_rule([shape.format(axiom=axiom, **self.names)])})")
+            if isinstance(answer, Checked):
+                return shape
+            errors.append(answer)
+        if errors[0].code == Code.UNKNOWN_NAME.value:
+            raise InputError(Code.UNKNOWN_NAME, errors[0].message, errors[0].remedy)
+        cause = next((each for each in errors if each.code != Code.ARGUMENTS.value), errors[0])
+        remedy = "an axiom is a claim about `(F, ps)`, `(F, ps, qs)` or, for the whole domain, `(F, D)`"
+        raise InputError(Code.KIND, f"`{axiom}` is not an axiom: {cause.message}", remedy)
+
+    def _some_rule(self, claims: Sequence[str]) -> str:
+        conjunction = " and ".join(f"({each})" for each in claims) or "true"
+        return f"exists {self.names['F']} in rules({self.names['D']}). {conjunction}"
+
+    def _said(self, axiom: str, rule: str) -> str:
+        return self._shapes[axiom].format(axiom=axiom, **self.names | {"F": rule})
+
+    def _no_rule(self, axioms: Subset) -> str:
+        excused = (_not_false(self._said(each, self.names["F"])) for each in self._listed(axioms))
+        return f"not ({self._some_rule(list(excused))})"
+
+    def _listed(self, axioms: Subset) -> tuple[str, ...]:
+        return tuple(each for each in self.question.axioms if each in axioms)
+
+    def _is_possible(self, axioms: Subset) -> bool | None:
+        result = self.results[axioms] = self._checked(self._no_rule(axioms))
+        return {Verdict.CERTIFIED: False, Verdict.REFUTED: True}.get(result.verdict)
+
+    def _verdict(self, claim: str) -> Verdict | None:
+        """None if the claim is ill typed, as where a precise rule is given a credal set. `all` is never vacuous."""
+        if claim not in self._verdicts:
+            answer = self._answer(f"all([({claim})])")
+            self._verdicts[claim] = answer.verdict if isinstance(answer, Checked) else None
+        return self._verdicts[claim]
+
+    def _impossible(self, axioms: Subset, sharp: bool) -> Border:
+        result = self.results[axioms]
+        if self.question.explain and (argued := self._checked(self._no_rule(axioms), arguments=True)).ok:
+            result = argued
+        trials = {rule: self._trial(rule, self._listed(axioms)) for rule in SET_RULES}
+        return Border(self._listed(axioms), sharp, result.evidence, result.explanation, set_rules=trials)
+
+    def _trial(self, rule: str, axioms: Sequence[str]) -> Trial:
+        verdicts = {axiom: self._verdict(_not_false(self._said(axiom, rule))) for axiom in axioms}
+        undecided = tuple(axiom for axiom, verdict in verdicts.items() if verdict in (Verdict.UNKNOWN, None))
+        return Trial(tuple(axiom for axiom, verdict in verdicts.items() if verdict is Verdict.REFUTED), undecided)
+
+    def _possible(self, axioms: Subset, sharp: bool) -> Border:
+        result = self.results[axioms]
+        rule = next((each for each in _PRECISE_RULES if self._fits(each, self._listed(axioms))), None)
+        return Border(self._listed(axioms), sharp, result.evidence, result.explanation, rule)
+
+    def _fits(self, rule: str, axioms: Sequence[str]) -> bool:
+        total = "forall {ps} in {D}. defined({F}({ps}))".format(**self.names | {"F": rule})
+        claims = (total, *(_not_false(self._said(axiom, rule)) for axiom in axioms))
+        return all(self._verdict(each) is Verdict.CERTIFIED for each in claims)
+
+
+def _placed(error: Diagnostic) -> Diagnostic:
+    """With no place, if it lies in a question that the user did not write."""
+    return Diagnostic(error.code, error.message, error.remedy) if error.file == EXPRESSION else error
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    """A bound name must hide none that the user's expressions use."""
+    return _unused(name + "_", taken) if name in taken else name
+
+
+def _not_false(claim: str) -> str:
+    return f"(c -> defined(c) implies c)({claim})"
