@@ -12,3 +12,4 @@ class Options:
     pictures: bool = False  # whether results come with figures
     plain: bool = False  # whether they come with their values as Python objects
     scheduler: str | None = None  # the address of a Dask scheduler that runs the statements
+    arguments: bool = True  # whether a claim about all rules comes with its minimal argument
