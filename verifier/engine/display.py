@@ -14,7 +14,20 @@ from verifier.engine import notation
 from verifier.engine.stage import Stage
 from verifier.ground.kinds import placed
 from verifier.ground.quantifiers import listing
-from verifier.ground.values import Assessment, Choice, Domain, Empty, Family, Grid, Items, Loose, Rule, Text, Value, noun
+from verifier.ground.values import (
+    Assessment,
+    Choice,
+    Domain,
+    Empty,
+    Family,
+    Grid,
+    Items,
+    Loose,
+    Rule,
+    Text,
+    Value,
+    noun,
+)
 from verifier.kernel import corners
 from verifier.kernel import regions as r
 from verifier.kernel.constraints import all_of, negation, rows_of
@@ -109,7 +122,7 @@ class Display:
         if term.kind is Kind.VALUES:
             intervals = self.geometry.values(region, {0: ONE})
             return Written(notation.line(intervals), notation.line_json(intervals))
-        if term.op is Op.HULL and term.args[0].op is Op.FINITE:
+        if term.op is Op.HULL and term.args[0].op is Op.FINITE and not self.strict:
             return self._points([self.evaluator.value(vertex) for vertex in term.args[0].args], "hull of ")
         budget = self.evaluator.budget
         for attempt in (self._by_points, self._by_constraints):

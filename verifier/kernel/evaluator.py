@@ -17,13 +17,13 @@ from typing import Any, Protocol, TypeVar
 from verifier.core.algebra import Algebra, count_partitions, partitions
 from verifier.core.clock import Clock
 from verifier.core.errors import EvidenceError, NotConstant, Undecided
-from verifier.core.linear import CONSTANT, Maximizer
+from verifier.core.linear import Maximizer
 from verifier.core.rules import Outputs, is_axis
 from verifier.core.terms import FALSE, SET_KINDS, Binding, Body, Kind, Op, Term, claim, intern
-from verifier.kernel import arithmetic, inclusion, values
+from verifier.kernel import arithmetic, corners, inclusion, lattice, values
 from verifier.kernel import regions as r
 from verifier.kernel.budget import Budget
-from verifier.kernel.constraints import UNIT, all_of, rewritten, variables_of
+from verifier.kernel.constraints import UNIT, all_of, any_of
 from verifier.kernel.geometry import Geometry
 from verifier.kernel.instances import Instances
 from verifier.kernel.linearize import Linearizer
@@ -301,27 +301,28 @@ class Evaluator:
 
     def _by_constraints(self, goal: Goal, region: Region) -> Term | None:
         domain, x, linearizer = goal.term.args[0], self.geometry.fresh(region.dimension), Linearizer(self)
-        try:
-            tree = linearizer.tree(goal.about(goal.term.data(linearizer.variable(domain, x))), hiding=True)
-        except Undecided:
-            points = self.geometry.members(region)
-            if points is None:
-                raise
+
+        def first_passing(points: Iterable[r.Vector]) -> Term | None:
             members = (domain.member(Op.CONSTANT, values.as_member(domain, point)) for point in points)
             return next(iter(self._first(members, partial(self._passes, goal)) or ()), None)
-        position = {min(form): k for k, form in enumerate(x)} | {CONSTANT: CONSTANT}
-        if variables_of(tree) <= position.keys():
-            over_coordinates = rewritten(tree, lambda form: {position[k]: weight for k, weight in form.items()})
-            point = inclusion.meeting(self.geometry, region, over_coordinates)
-        else:
-            described = r.Polyhedra([min(form) for form in x], tree)
-            point = self.geometry.some(region, lambda y: described.cone(y, UNIT, self.geometry))
-        if point is None:
-            return None
-        member = domain.member(Op.CONSTANT, values.as_member(domain, point))
-        if not self._passes(goal, member):
+
+        instance = None
+        try:
+            instance = goal.about(goal.term.data(linearizer.variable(domain, x)))
+            tree = linearizer.tree(instance, hiding=True)
+        except Undecided:
+            if (points := self.geometry.members(region)) is not None:
+                return first_passing(points)
+            if instance is None or not (region.convex and region.compact):
+                raise
+            rest, degree = lattice.without_equations(instance.opposite())
+            tree = any_of(linearizer.tree(each.opposite(), hiding=True) for each in rest)
+            if found := first_passing(lattice.averages(corners.generators(self.geometry, region), degree)):
+                return found
+        point = inclusion.solution(self.geometry, region, x, tree)
+        if point is not None and not (found := first_passing([point])):
             raise EvidenceError("a solution of a claim's constraints does not satisfy the claim")
-        return member
+        return None if point is None else found
 
 
 def _enumeration(domain: Term, members: Any) -> tuple[int, Iterator[Any]]:

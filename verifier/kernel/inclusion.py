@@ -145,6 +145,15 @@ def meeting(geometry: Geometry, region: Region, tree: Tree) -> Vector | None:
     return geometry.some(region, lambda x: rewritten(tree, lambda form: applied(form, x)))
 
 
+def solution(geometry: Geometry, region: Region, x: r.Forms, tree: Tree) -> Vector | None:
+    """A member that satisfies a tree over the variables x, which stand for its coordinates, and hidden ones."""
+    position = {min(form): k for k, form in enumerate(x)} | {CONSTANT: CONSTANT}
+    if variables_of(tree) <= position.keys():
+        return meeting(geometry, region, rewritten(tree, lambda form: {position[k]: c for k, c in form.items()}))
+    described = r.Polyhedra([min(form) for form in x], tree)
+    return geometry.some(region, lambda y: described.cone(y, UNIT, geometry))
+
+
 def dent(geometry: Geometry, region: Region) -> tuple[Vector, Vector] | None:
     """Two members whose midpoint is no member. A finite union of polyhedra with none is convex."""
     if region.convex:

@@ -215,15 +215,23 @@ class _Join:
             return [(_first(left), _first(right))]
         goal, pieces = self.conclusion
         hub, other_hub = (
-            next((x for x in group.values() if goal.met or self.templates.is_total(self.templates.filled(piece, x))), None)
+            next(
+                (x for x in group.values() if goal.met or self.templates.is_total(self.templates.filled(piece, x))),
+                None,
+            )
             for group, piece in zip((left, right), pieces, strict=True)
         )
         if hub is None or other_hub is None:
             _require_few(len(left) * len(right))
             return product(left.values(), right.values())
         # Where both sides have the same terms and hub, the spokes on one side repeat those on the other.
-        mirrored = left.keys() == right.keys() and len({self._key(*pair) for pair in zip(pieces, (hub, other_hub), strict=True)}) == 1
-        return chain(((each, other_hub) for each in left.values()), () if mirrored else ((hub, x) for x in right.values()))
+        mirrored = (
+            left.keys() == right.keys()
+            and len({self._key(*pair) for pair in zip(pieces, (hub, other_hub), strict=True)}) == 1
+        )
+        return chain(
+            ((each, other_hub) for each in left.values()), () if mirrored else ((hub, x) for x in right.values())
+        )
 
     def _key(self, piece: Term, given: Assignment) -> int:
         return self.templates.filled(piece, given).key

@@ -64,7 +64,7 @@ class _Tree(Transformer[Token, Any]):
         return node
 
     def word(self, token: Token) -> str:
-        word = unicodedata.normalize("NFC", token)
+        word = unicodedata.normalize("NFC", str(token))
         if word.startswith("`"):
             return word[1:-1]
         for offset, character in enumerate("" if word.isidentifier() or word == "∅" else token):
