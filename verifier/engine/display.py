@@ -14,7 +14,20 @@ from verifier.engine import notation
 from verifier.engine.stage import Stage
 from verifier.ground.kinds import placed
 from verifier.ground.quantifiers import listing
-from verifier.ground.values import Assessment, Choice, Domain, Empty, Family, Items, Loose, Text, Value, noun
+from verifier.ground.values import (
+    Assessment,
+    Choice,
+    Domain,
+    Empty,
+    Family,
+    Grid,
+    Items,
+    Loose,
+    Rule,
+    Text,
+    Value,
+    noun,
+)
 from verifier.kernel import corners
 from verifier.kernel import regions as r
 from verifier.kernel.constraints import all_of, negation, rows_of
@@ -43,8 +56,12 @@ class Display:
                 return self._several(value.items, "[]")
             case Empty():
                 return Written("{}", [])
-            case Family():
+            case Family() | Grid():
                 return self._several(listing(self.stage.ctx, value), "{}")
+            case Rule():
+                pairs = zip(value.profiles.listed, value.term.data, strict=True)
+                data = [[[self.vector(x).data for x in profile], self.vector(pool).data] for profile, pool in pairs]
+                return Written("the rule in this table", data)
             case Text():
                 return Written(f'"{value.text}"', value.text)
             case Assessment():
@@ -105,7 +122,7 @@ class Display:
         if term.kind is Kind.VALUES:
             intervals = self.geometry.values(region, {0: ONE})
             return Written(notation.line(intervals), notation.line_json(intervals))
-        if term.op is Op.HULL and term.args[0].op is Op.FINITE:
+        if term.op is Op.HULL and term.args[0].op is Op.FINITE and not self.strict:
             return self._points([self.evaluator.value(vertex) for vertex in term.args[0].args], "hull of ")
         budget = self.evaluator.budget
         for attempt in (self._by_points, self._by_constraints):

@@ -29,6 +29,7 @@ class Matrix:
 
     cells: dict[tuple[str, str], list[Checked]]  # by rule and axiom
     expectations: bool = False
+    remarks: tuple[str, ...] = ()  # further lines for the legend
 
     @property
     def rules(self) -> list[str]:
@@ -60,7 +61,8 @@ class Matrix:
 
     def size(self, check: Checked) -> str:
         """For a failure, the smallest size at which it was found."""
-        usual = check.verdict is Verdict.CERTIFIED and _asked(check) == self.usual_scope
+        scope = self.usual_scope or Scope()
+        usual = check.verdict is Verdict.CERTIFIED and _asked(check) in (scope, replace(scope, vertices=None))
         if usual or check.verdict in (Verdict.UNKNOWN, Verdict.VACUOUS):
             return ""
         ranges = check.scope.ranges().items()
@@ -89,6 +91,7 @@ class Matrix:
             yield ", ".join(f"{name[0]}: {name}" for name in names)
         used = "".join(map(self.marks, checks))
         yield from (f"{mark} {meaning}" for mark, meaning in _MARKS.items() if mark in used)
+        yield from self.remarks
 
     def blocks(self) -> list[Block]:
         return [self.table(), *self.legend()]
