@@ -10,6 +10,7 @@ import itertools
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
+from operator import attrgetter
 from typing import Any
 
 from flint import fmpq
@@ -204,6 +205,8 @@ def describe(data: Any) -> Hashable:
     if type(data) is fmpq:
         return int(data.p), int(data.q)
     if type(data) is tuple:
+        if len(data) > 32 and set(map(type, data)) == {fmpq}:  # spares a long gamble a tuple for each entry
+            return fmpq, *(tuple(map(int, map(attrgetter(part), data))) for part in "pq")
         return tuple(map(describe, data))
     if isinstance(data, Irrational):
         return frozenset(data.numerator.items()), frozenset(data.denominator.items())

@@ -15,6 +15,7 @@ import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -118,4 +119,5 @@ class Cluster:
         """The scheduler then forgets the statements that have not started."""
         self._closed = True
         self._waiter.shutdown(wait=False, cancel_futures=True)
-        self._client.close(timeout=CONNECTING_SECONDS)
+        with suppress(OSError):  # it may be gone
+            self._client.close(timeout=CONNECTING_SECONDS)

@@ -55,12 +55,16 @@ def at(form: Linear, point: Point) -> Real:
 
 def cleared(values: Mapping[int, Real]) -> tuple[Real, Mapping[int, Real]]:
     """A positive number, and the values times it. Sums of these need no common divisors of long numbers."""
-    scale = fmpz(1)
-    for denominator in {value.q for value in values.values() if isinstance(value, fmpq)}:
-        scale = scale.lcm(denominator)
-    if scale.bit_length() < 64:
+    rationals = [value for value in values.values() if isinstance(value, fmpq)]
+    longest, common = max(map(fmpq.height_bits, rationals), default=0), fmpz(1)
+    if longest < 64:
         return ONE, values
-    return fmpq(scale), {key: value * fmpq(scale) for key, value in values.items()}
+    for value in rationals:
+        common = common.lcm(value.q)
+        if common.bit_length() > 4 * longest:  # the denominators are unrelated, and clearing them would cost more
+            return ONE, values
+    scale = fmpq(common)
+    return scale, {key: value * scale for key, value in values.items()}
 
 
 def values_at(forms: Iterable[Linear], point: Point) -> tuple[Real, Iterator[Real]]:

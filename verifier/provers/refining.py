@@ -37,6 +37,8 @@ class FloatProgram:
         names = np.fromiter(itertools.chain.from_iterable(self._forms), np.int64)
         entries = _floats(itertools.chain.from_iterable(form.values() for form in self._forms))[names != CONSTANT]
         lengths = np.array([len(form) - (CONSTANT in form) for form in self._forms])
+        # Near the ends of the range of floats, no row is spared the exact test.
+        self._margin = 1e-200 if np.abs(entries).min() > 1e-100 and np.abs(entries).max() < 1e100 else np.inf
         rows = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
         columns = np.searchsorted(self._names, names[names != CONSTANT]).astype(np.int32)
         # HiGHS drops tiny entries and refuses huge ones. Scaling a row by a power of two is exact.
@@ -90,7 +92,7 @@ class FloatProgram:
         rows, columns, entries = self._model.matrix
         terms = entries * self._spread(point)[columns]
         room = np.bincount(rows, terms) - self._model.rows.low
-        plain = (room > _PLAINLY * np.bincount(rows, np.abs(terms)) + np.finfo(float).tiny) & ~self._equations
+        plain = (room > _PLAINLY * np.bincount(rows, np.abs(terms)) + self._margin) & ~self._equations
         doubtful = np.flatnonzero((statuses[len(self._names) :] == BASIC) & ~plain).tolist()
         slacks = zip(doubtful, self._slacks(point, doubtful), strict=True)
         return max([self.exact.excess(point), *(abs(x) if self._equations[k] else -x for k, x in slacks)])
