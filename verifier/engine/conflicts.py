@@ -19,7 +19,7 @@ from verifier.engine import notation
 from verifier.engine.blame import Blame, Stakes
 from verifier.engine.stage import Stage
 from verifier.kernel import regions as r
-from verifier.kernel.constraints import UNIT, Tree, added, combination, row, scaled, split
+from verifier.kernel.constraints import NEVER, UNIT, Tree, added, combination, row, scaled, split
 from verifier.kernel.linearize import Linearizer
 from verifier.kernel.logic import Goal
 from verifier.kernel.programs import consequence
@@ -63,7 +63,9 @@ class Conflict:
         blocks: list[Block] = [_heading(len(statements), minimal)]
         if bets is None:
             blocks.append(Table(("who", "says", "at"), tuple((x.who, x.text, x.span.place) for x in statements)))
-            return [*blocks, "they leave alternatives open, so no single Dutch book covers them all"], conflict
+            if any(each.tree is not NEVER for each in statements):
+                blocks.append("they leave alternatives open, so no single Dutch book covers them all")
+            return blocks, conflict
         rows = tuple((str(k), x.who, x.text, x.span.place) for k, x in enumerate(statements, 1))
         amounts = [bet.stake for bet in bets]
         net = [total(map(mul, amounts, payoffs)) for payoffs in zip(*(bet.gamble for bet in bets), strict=True)]

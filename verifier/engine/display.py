@@ -30,10 +30,11 @@ from verifier.ground.values import (
 )
 from verifier.kernel import corners
 from verifier.kernel import regions as r
-from verifier.kernel.constraints import all_of, negation, rows_of
+from verifier.kernel.constraints import all_of, negation, rows_of, variables_of
 from verifier.kernel.regions import Region
 
 _MOST_CORNERS = 40
+_FEW_VARIABLES = 10
 
 
 class Written(NamedTuple):
@@ -152,6 +153,9 @@ class Display:
         return Written(" or ".join(each.text for each in written), {"polytopes": [each.data for each in written]})
 
     def _by_constraints(self, region: Region, term: Term) -> Written:
+        spelt = self.geometry.spelt(region)
+        if not self.strict and len(variables_of(spelt.tree)) > max(region.dimension, _FEW_VARIABLES):
+            raise Undecided("projecting the set would take longer than the verdict did")
         flat, credal = self.geometry.flat(region), term.kind is Kind.CREDAL
         labels = [
             self.worlds.label(min(cell)) if len(cell) == 1 else self.worlds.describe(cell)

@@ -26,7 +26,7 @@ def union(geometry: Geometry, operands: Sequence[Region]) -> Region:
 
 
 def intersection(geometry: Geometry, operands: Sequence[Region]) -> Region:
-    """Listed points are tested one by one. A complement is dropped from the parts that it does not cut."""
+    """Listed points are tested one by one. The complement of a cone is dropped from parts that it does not cut."""
     operands = list(
         dict.fromkeys(x for each in operands for x in (each.operands if isinstance(each, r.Intersection) else [each]))
     )
@@ -44,6 +44,6 @@ def intersection(geometry: Geometry, operands: Sequence[Region]) -> Region:
     if len(inside) == 1 and len(operands) == 2 and not isinstance(inside[0], r.Simplex | r.Everything):
         (outside,) = (each.inner for each in operands if isinstance(each, r.Outside))
         with suppress(Undecided):
-            if geometry.some(intersection(geometry, [inside[0], outside])) is None:
+            if outside.convex and outside.conic and geometry.some(intersection(geometry, [inside[0], outside])) is None:
                 return inside[0]
     return geometry.make(r.Intersection, *operands)

@@ -105,9 +105,19 @@ def evidently_within(inner: Region, outer: Region) -> bool:
         return True
     if isinstance(outer, r.Hull | r.Posi | r.Rays | r.Pointed) and evidently_within(inner, outer.inner):
         return True
+    if (
+        isinstance(outer, r.Sum)
+        and all(map(_holds_zero, outer.operands[1:]))
+        and evidently_within(inner, outer.operands[0])
+    ):
+        return True
     if isinstance(inner, r.Opaque):
         return evidently_within(inner.domain, outer)
     return isinstance(inner, r.Intersection) and any(evidently_within(each, outer) for each in inner.operands)
+
+
+def _holds_zero(region: Region) -> bool:
+    return isinstance(region, r.Pointed) or (isinstance(region, r.Scaled) and _holds_zero(region.inner))
 
 
 def weighted_parts(region: Region) -> list[Region]:

@@ -94,7 +94,7 @@ def _equations(formula: Formula) -> Iterator[_Form]:
     if formula.op == "=":
         yield {m[0] if m else CONSTANT: fmpq(w.numerator, w.denominator) for m, w in poly.terms.items()}
     elif (-poly).nonnegative and () not in poly.terms:
-        yield from ({each: numbers.ONE} for each in poly.symbols)
+        yield from ({int(each): numbers.ONE} for each in poly.symbols)
 
 
 def _poly(form: _Form) -> Poly:
