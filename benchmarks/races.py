@@ -22,7 +22,7 @@ _FLOAT_TOLERANCE = 1e-6
 
 @dataclass(frozen=True)
 class Lap:
-    """`solve` is the CPU time of the solve alone. Unless `answered`, the value means nothing."""
+    """`solve` is the CPU time of the solve alone, until it ended or was killed. Unless `answered`, the value means nothing."""
 
     cost: Cost
     answered: bool = False
@@ -75,9 +75,10 @@ def _command_lap(file: Path) -> tuple[Lap, int]:
 
 def _solver_lap(name: str, file: Path, cap: int) -> Lap:
     cost = measure(["-m", "benchmarks.solvers", name, file], cap)
+    started, _, said = cost.output.partition("\n")
     if cost.status:
-        return Lap(cost)
-    answer = json.loads(cost.output)
+        return Lap(cost, solve=cost.cpu - float(started or cost.cpu))
+    answer = json.loads(said)
     value = Fraction(answer["value"]) if isinstance(answer["value"], str) else answer["value"]
     return Lap(cost, True, value, answer["seconds"])
 

@@ -1,6 +1,7 @@
-"""One solver on one pickled problem, as a process: `python -m benchmarks.solvers NAME FILE` prints JSON.
+"""One solver on one pickled problem, as a process: `python -m benchmarks.solvers NAME FILE`.
 
 Each solver first takes the numbers into its own form. The function that it then returns is timed as the solve.
+One line of output gives the CPU time at which the solve starts, and a second the answer, in JSON.
 """
 
 from __future__ import annotations
@@ -132,6 +133,7 @@ def main(name: str, file: str) -> None:
     sys.set_int_max_str_digits(0)
     solve = SOLVERS[name](pickle.loads(Path(file).read_bytes()))
     started = time.process_time()
+    print(started, flush=True)  # in case this process is killed
     value = solve()
     seconds = time.process_time() - started
     print(json.dumps({"value": str(value) if isinstance(value, Fraction) else value, "seconds": seconds}))

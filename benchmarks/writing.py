@@ -19,8 +19,8 @@ _KEY = """Times are CPU seconds, and memory is the peak of the largest process. 
 one core, from reading the property file to writing JSON. A peer's cell gives its whole process, its solve alone, and
 its memory. Peers are handed the numbers already parsed, and give no certificate or Dutch book. HiGHS is inexact.
 
-"over" is a run killed at its cap, and "-" one left out because a smaller run took over a third of the cap.
-[The method](../docs/performance.md) describes the workloads."""
+"over" is a run killed at its cap, "failed" one that ended with no answer, and "-" one left out because a smaller run
+took over a third of the cap. [The method](../docs/performance.md) describes the workloads."""
 
 
 def report(families: Families, tables: Sequence[Table], minutes: float) -> str:
@@ -82,54 +82,52 @@ def _table_row(table: Table) -> list[object]:
     return [*row, table.differences]
 
 
-def _reading(families: Families, family: str, worlds: int, name: str, what: str = "cpu") -> float:
-    """Not a number unless that lap gave an answer."""
-    laps = next((race.laps for race in families.get(family, ()) if race.label == f"{worlds:,} worlds"), {})
-    if name not in laps or not laps[name].answered:
+def _lap(families: Families, family: str, worlds: int, name: str) -> Lap | None:
+    return next((race.laps.get(name) for race in families.get(family, ()) if race.label == f"{worlds:,} worlds"), None)
+
+
+def _reading(lap: Lap | None, what: str, so_far: bool = False) -> float:
+    """Not a number unless the lap gave an answer or, if its cost `so_far` will do, was killed at its cap."""
+    if lap is None or not (lap.answered or (so_far and lap.cost.capped)):
         return math.nan
-    return laps[name].solve if what == "solve" else float(getattr(laps[name].cost, what))
+    return lap.solve if what == "solve" else float(getattr(lap.cost, what))
 
 
 def _targets(families: Families) -> Iterator[list[str]]:
-    def dense(worlds: int, name: str, what: str = "cpu") -> float:
-        return _reading(families, DENSE, worlds, name, what)
+    def dense(worlds: int, name: str, what: str) -> float:
+        return _reading(_lap(families, DENSE, worlds, name), what)
 
-    def conflict(what: str) -> float:
-        return _reading(families, LARGEST_CONFLICT, 10_000, COMMAND, what)
+    peer, conflict = _lap(families, DENSE, 200, "pycddlib"), _lap(families, LARGEST_CONFLICT, 10_000, COMMAND)
+    for text, wanted, own, what in (("process", 5, COMMAND, "cpu"), ("solve", 50, "Cocredo", "solve")):
+        found = _reading(peer, what, so_far=True) / dense(200, own, what)
+        figure = f"{'over ' if peer and peer.cost.capped else ''}{_figure(found)}"
+        yield [f"dense 200: pycddlib's {text} over Cocredo's", f"at least {wanted}", figure, _met(found - wanted)]
+    growth = dense(632, COMMAND, "cpu") / dense(200, COMMAND, "cpu")
+    exactness = dense(1000, "Cocredo", "solve") / dense(1000, "HiGHS", "solve")
+    for text, wanted, found in (
+        ("dense 632 over dense 200, which is a tenth of the input", 15, growth),
+        ("dense 1,000: the exact solve over HiGHS's", 5, exactness),
+        ("50 agents on 10,000 worlds, with the Dutch book: seconds", 20, _reading(conflict, "cpu")),
+        ("the same: MB", 2000, _reading(conflict, "megabytes")),
+    ):
+        yield [text, f"at most {wanted:,}", _figure(found), _met(wanted - found)]
 
-    at_least = [
-        ("dense 200: pycddlib's process over Cocredo's", 5, dense(200, "pycddlib") / dense(200, COMMAND)),
-        (
-            "dense 200: pycddlib's solve over Cocredo's",
-            50,
-            dense(200, "pycddlib", "solve") / dense(200, "Cocredo", "solve"),
-        ),
-    ]
-    at_most = [
-        ("dense 632 over dense 200, which is a tenth of the input", 15, dense(632, COMMAND) / dense(200, COMMAND)),
-        (
-            "dense 1,000: the exact solve over HiGHS's",
-            5,
-            dense(1000, "Cocredo", "solve") / dense(1000, "HiGHS", "solve"),
-        ),
-        ("50 agents on 10,000 worlds, with the Dutch book: seconds", 20, conflict("cpu")),
-        ("the same: MB", 2000, conflict("megabytes")),
-    ]
-    for words, sign, targets in (("at least", 1, at_least), ("at most", -1, at_most)):
-        for text, wanted, found in targets:
-            met = "not measured" if math.isnan(found) else "yes" if sign * found >= sign * wanted else "**no**"
-            yield [text, f"{words} {wanted:,}", _figure(found), met]
+
+def _met(margin: float) -> str:
+    return "not measured" if math.isnan(margin) else "yes" if margin >= 0 else "**no**"
 
 
 def _growth(families: Families) -> str:
     """A dense file grows with the square of its worlds, and the others in proportion."""
+    readings = {"Cocredo's time": (COMMAND, "cpu"), "its memory": (COMMAND, "megabytes")}
+    readings |= {"its solve": ("Cocredo", "solve")} | {f"{name}'s solve": (name, "solve") for name in _PEERS}
     rows = []
     for family in families:
-        for small, large in [(63, 200), (200, 632)] if family == DENSE else [(100, 1000), (1000, 10_000)]:
-            readings = [(COMMAND, "cpu"), (COMMAND, "megabytes"), *((name, "cpu") for name in _PEERS)]
-            ratios = [_reading(families, family, large, *x) / _reading(families, family, small, *x) for x in readings]
+        for sizes in [(63, 200), (200, 632)] if family == DENSE else [(100, 1000), (1000, 10_000)]:
+            pairs = (
+                [_reading(_lap(families, family, n, name), what) for n in sizes] for name, what in readings.values()
+            )
+            ratios = [large / small if small else math.nan for small, large in pairs]
             if not math.isnan(ratios[0]):
-                rows.append([family, f"{small:,} to {large:,}", *map(_figure, ratios)])
-    return _grid(
-        ["work", "worlds", "Cocredo's time, times", "its memory", *(f"{name}'s time" for name in _PEERS)], rows
-    )
+                rows.append([family, "{:,} to {:,}".format(*sizes), *map(_figure, ratios)])
+    return "Each figure is the larger run's over the smaller run's.\n\n" + _grid(["work", "worlds", *readings], rows)
