@@ -44,6 +44,8 @@ TRUE = [
     "normalize((1, 1, 0)) = p and update(uniform, {a, b}) = p and update(q, (5, 3, 1)) = prob(0, 1/2, 1/2)",
     "restrict(q, S) = prob(1/4, 3/4) and restrict(q, S)(c) = 3/4 and len(restrict(q, S)) = 2",
     "multiplicative(uniform)([restrict(q, S)]) = prob(2/5, 3/5)",
+    "prob(restrict(q, S) / 2 + 1/2 * uniform) = prob(11/24, 13/24)",
+    "prob(restrict({q}, S) / 2 + probs / 2)(c) = interval(3/8, 7/8)",
     "linear([1/4, 3/4])([p, q]) = prob(1/8, 5/16, 9/16) and dictator(2)([p, q]) = q",
     "geometric([1/3, 2/3])([prob(1/9, 8/9, 0), prob(8/9, 1/9, 0)]) = prob(2/3, 1/3, 0)",
     "geometric_mean([Exact, Exact]) = Exact and Exact(a) + Exact(b) = 1/2 and Exact(a) < 1/4 and Exact in probs",

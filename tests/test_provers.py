@@ -102,6 +102,22 @@ def test_symmetry_is_not_assumed_of_a_claim_that_tells_worlds_apart(claim):
     assert one(f'check "" for 3 worlds: {claim}').verdict.value == "refuted"
 
 
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "forall ws in weights, ps in profiles, A in events, B in events. all([p(B) > 0 for p in ps]) implies "
+        "min([p(A | B) for p in ps]) <= linear(ws)(ps)(A | B)",
+        "forall Ks in credal_profiles. "
+        "zero_preservation(Ls -> if nonempty(intersection(Ls)) then intersection(Ls) else hull(Ls), Ks)",
+        "forall Ks in credal_profiles. marginalization(Ls -> prob(9/10 * hull(Ls) + 1/10 * probs), Ks)",
+        "forall K in credals, l in likelihoods, m in likelihoods. update(update(K, l), m) = update(K, l * m)",
+        "forall p in probs, f in gambles. p(f ^ 2) >= p(f) ^ 2",
+    ],
+)
+def test_claims_beyond_the_library_are_proved(claim):
+    assert one(f'check "" for 2..3 worlds: {claim}').verdict.value == "certified"
+
+
 def test_a_witness_that_does_not_hold_is_an_internal_error():
     stage, term = grounded('worlds a, b\ncheck "": forall p in probs. p(a) * p(b) <= 1')
     stage.evaluator.advisor = stage.advisor

@@ -41,6 +41,18 @@ _UNROLLED = 64  # members of a finite domain that are written out one by one
 class Facts(Protocol):
     """What the kernel knows of closed terms. Each method raises Undecided if it cannot tell."""
 
+    def _against_a_bound(self, term: Term) -> Formula | None:
+        """An infimum is below a number just if some member is. That needs no symbol for a bound with no corners."""
+        mirrored = term.data.translate({ord("<"): ">", ord(">"): "<"})
+        for (bound, other), relation in ((term.args, term.data), (term.args[::-1], mirrored)):
+            beyond, short = ("<", ">=") if bound.op is Op.INFIMUM else (">", "<=")
+            if bound.op in (Op.INFIMUM, Op.SUPREMUM) and relation in (beyond, short) and bound.open and not other.frame:
+                region, level = self.value(bound.args[0]).shape, self.value(other)
+                if shapes.pieces(region, loosely=True) is None:
+                    passes = ranging.some(region, lambda x: q.compare(x, beyond, level))  # noqa: B023
+                    return passes if relation == beyond else negation(passes)
+        return None
+
     def value(self, term: Term) -> Any: ...
 
     def is_convex(self, term: Term) -> bool:
@@ -194,6 +206,8 @@ class Encoder:
 
     def _atom(self, term: Term) -> Formula:
         algebras.require_liftable(term)
+        if term.op is Op.COMPARE and (direct := self._against_a_bound(term)):
+            return direct
         first, last = self.value(term.args[0]), self.value(term.args[-1])
         match term.op:
             case Op.COMPARE:
@@ -210,6 +224,18 @@ class Encoder:
         if isinstance(first, Quotient):
             return q.compare(first, "<=" if term.op is Op.SUBSET else "=", last)
         return conjunction(algebras.coarser(*pair) for pair in pairs)
+
+    def _against_a_bound(self, term: Term) -> Formula | None:
+        """An infimum is below a number just if some member is. That needs no symbol for a bound with no corners."""
+        mirrored = term.data.translate({ord("<"): ">", ord(">"): "<"})
+        for (bound, other), relation in ((term.args, term.data), (term.args[::-1], mirrored)):
+            beyond, short = ("<", ">=") if bound.op is Op.INFIMUM else (">", "<=")
+            if bound.op in (Op.INFIMUM, Op.SUPREMUM) and relation in (beyond, short) and bound.open and not other.frame:
+                region, level = self.value(bound.args[0]).shape, self.value(other)
+                if shapes.pieces(region, loosely=True) is None:
+                    passes = ranging.some(region, lambda x: q.compare(x, beyond, level))  # noqa: B023
+                    return passes if relation == beyond else negation(passes)
+        return None
 
     def value(self, term: Term) -> Any:
         """A Quotient, Members, or an algebra."""

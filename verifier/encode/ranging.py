@@ -39,6 +39,8 @@ def some(region: Shape, test: Callable[[Quotient], Formula], credal: bool = Fals
         return disjunction(both(point.defined, test(Quotient(point.tops, point.bottom))) for point in region.data)
     if region.op == "union":
         return disjunction(some(each, test, credal) for each in region.operands)
+    if region.op == "ratios" and region.opaque and region.data[1] is None:
+        return some(region.inner, lambda y: test(q.dot(y, region.data[0])), credal=True)
     symbols = coordinates(region, credal)
     body = test(q.of_symbols(symbols))
     return _eliminated(region, symbols, body) or exists(symbols, both(contains(region, q.of_symbols(symbols)), body))

@@ -172,6 +172,7 @@ class Decision:
     def _ask(self, size: Size, question: Callable[[Term], Goal], effort: int, sweep: _Sweep) -> None:
         self.clock.tick()
         if sweep.for_any_size.get(size[1:]):
+            sweep.open.pop(size, None)
             sweep.cleared.append(size)
             return
         try:

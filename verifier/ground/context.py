@@ -11,7 +11,7 @@ from verifier.core.algebra import Event
 from verifier.core.clock import Clock
 from verifier.core.errors import Code, InputError, NotConstant, Span, ValueFault
 from verifier.core.scope import Size
-from verifier.core.terms import Kind, Op, Term
+from verifier.core.terms import SET_KINDS, Kind, Op, Term
 from verifier.ground.opinions import Placed
 from verifier.ground.values import Assessment, Choice, Function, Items, Value, noun
 from verifier.ground.worlds import Worlds
@@ -133,7 +133,8 @@ class Context:
     def either(self, condition: Term, then: Value, otherwise: Value) -> Value:
         if isinstance(then, Term) and isinstance(otherwise, Term):
             alike = then.kind is otherwise.kind and same_frame(then, otherwise)
-            if alike and then.kind not in (Kind.ALGEBRA, Kind.ALGEBRAS):
+            # Kept apart, each branch of a set keeps the structure that makes claims about it easy.
+            if alike and then.kind not in (Kind.ALGEBRA, Kind.ALGEBRAS, *(SET_KINDS if condition.open else ())):
                 return self.like(Op.IF, then, condition, then, otherwise)
         if isinstance(then, Assessment) and isinstance(otherwise, Assessment):
             sides = (then.accepted, otherwise.accepted), (then.rejected, otherwise.rejected)

@@ -142,10 +142,17 @@ def refines(ctx: Context, fine: Term, coarse: Term) -> bool:
 
 
 def _is_flexible(ctx: Context, term: Term) -> bool:
-    """Whether this is `probs` or the like, which takes the space of what it meets."""
-    if term.op in (Op.BUILDER, Op.COMPLEMENT) and term.kind in SET_KINDS:
-        return _is_flexible(ctx, term.args[0])
+    """Whether this is `probs`, or made from it alone, so that it takes the space of what it meets."""
+    if term.op in (Op.BUILDER, Op.COMPLEMENT, Op.SCALE) and term.kind in SET_KINDS:
+        return _is_flexible(ctx, term.args[-1])
     return term.op in (Op.UNIVERSE, Op.ORTHANT) and term.frame is ctx.base
+
+
+def _is_weighted_probability(term: Term) -> bool:
+    """Whether this is a multiple of a probability, such as `uniform / 10`, which is restricted as that would be."""
+    framed = [arg for arg in term.args if arg.frame]
+    scaled = term.op is Op.MULTIPLY or (term.op is Op.DIVIDE and not term.args[1].frame)
+    return term.kind is Kind.PROBABILITY or (scaled and len(framed) == 1 and _is_weighted_probability(framed[0]))
 
 
 def common_frame(ctx: Context, values: Sequence[Value]) -> Term:
@@ -162,10 +169,11 @@ def reframed(ctx: Context, term: Term, frame: Term) -> Term:
     assert term.frame is not None
     if term.frame.key == frame.key:
         return term
-    if _is_flexible(ctx, term):
-        return ctx.term(term.op, term.kind, [reframed(ctx, arg, frame) for arg in term.args], term.data, frame)
     if term.kind is Kind.PROBABILITY and refines(ctx, term.frame, frame):
         return marginal(ctx, term, frame)
+    if _is_flexible(ctx, term) or (term.kind is Kind.GAMBLE and _is_weighted_probability(term)):
+        args = [reframed(ctx, arg, frame) if arg.frame else arg for arg in term.args]
+        return ctx.term(term.op, term.kind, args, term.data, frame)
     sizes = [len(ctx.force(each)) for each in (term.frame, frame)]
     message = f"{term.kind.value} on {sizes[0]} cells meets a value on another algebra, of {sizes[1]} cells"
     raise ValueFault(Code.SPACE, message, "bring both onto one algebra with `restrict` or `extension`")

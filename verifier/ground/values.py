@@ -176,9 +176,9 @@ class Mapped(Structure):
 
 
 class Choice(Structure):
-    """An `if` on a variable whose branches differ in kind. Operations are applied to each branch."""
+    """An `if` on a variable whose branches are not merged into one term. Operations are applied to each branch."""
 
-    noun = "an `if` whose branches differ in kind"
+    noun = "an `if` on a variable, nested too deep in lists"
 
     def __init__(self, condition: Term, then: Value, otherwise: Value) -> None:
         super().__init__(condition, then, otherwise)

@@ -38,9 +38,9 @@ def cases(
         if parts and (parts[0] or len(parts[1]) == 1):
             queue += reversed(parts[1])
             continue
-        if parts and case.splits < _MOST_SPLITS and _asks_for_an_instance(goal):
+        if parts and case.splits < _MOST_SPLITS and _is_worth_splitting(goal):
             # A split multiplies the cases only if other goals are still to be split.
-            so_far = replace(case, goals=tuple(goals), splits=case.splits + any(map(_asks_for_an_instance, queue)))
+            so_far = replace(case, goals=tuple(goals), splits=case.splits + any(map(_is_worth_splitting, queue)))
             for part in order(parts[1]):
                 yield from cases([part, *reversed(queue)], so_far, members, order)
             return
@@ -69,9 +69,12 @@ def _is_existential(goal: Goal) -> bool:
     return goal.term.op in (Op.FORALL, Op.EXISTS) and not is_universal(goal)
 
 
-def _asks_for_an_instance(goal: Goal) -> bool:
+def _is_worth_splitting(goal: Goal) -> bool:
+    """Whether it asks for an instance, or holds an `if`, whose branches may each need another prover."""
+    if goal.term.op is Op.IF:
+        return True
     parts = unfold(goal)
-    return any(map(_asks_for_an_instance, parts[1])) if parts else _is_existential(goal)
+    return any(map(_is_worth_splitting, parts[1])) if parts else _is_existential(goal)
 
 
 def interchangeable(algebra: Algebra) -> Classes:
