@@ -106,6 +106,11 @@ def test_unawareness_can_be_one_of_the_statements_in_conflict():
     assert lines(result)[-1].startswith("sure loss: together these bets lose exactly 1/10")
 
 
+def test_a_strict_conditional_statement_has_a_dutch_book():
+    result = one(panel(["P(a | {a, b}) > 1/2", "P(b) >= P(a) + 1/10"]))
+    assert Fraction(result.explanation.conflict["sure_loss"]) > 0
+
+
 def test_vacuity_names_only_the_premises_that_conflict():
     result = one(
         'worlds a, b, c\ncheck "": forall p in probs. p(a) > 1/2 and p(c) < 1 implies p(b) > 1/2 implies false'

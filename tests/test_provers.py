@@ -27,6 +27,8 @@ FALSE = [
     "forall ps in profiles. external_bayesianity(linear([1 - 1e-20, 1e-20]), ps)",
     "forall ps in profiles, A in events. min([p(A) for p in ps]) <= geometric_mean(ps)(A)",
     "forall ws in weights, ps in profiles, A in events. ps[1](A) > 0 implies linear(ws)(ps)(A) > 0",
+    "forall ps in profiles, A in events, B in events. all([p(B) > 0 for p in ps]) implies "
+    "average(ps)(A | B) <= sum([p(A | B) for p in ps]) / 2",
     "forall Ks in credal_profiles. independence_preservation(hull, Ks)",
     "forall Ks in credal_profiles. external_bayesianity(intersection, Ks)",
     "forall Ks in credal_profiles. hull(Ks) subset union(Ks)",

@@ -50,6 +50,12 @@ def undefined(term: Term, never: bool | None = None) -> Term:
         return undefined(args[0], None if never is None else not never)
     if term.op is Op.IFF:
         return claim(Op.OR, *map(undefined, args))
+    if term.op is Op.REQUIRE:
+        return claim(Op.OR, *map(_lacks_value, args[1:]), undefined(args[0]))
+    if term.op is Op.IF:
+        tests = claim(Op.HOLDS, args[0]), claim(Op.HOLDS, claim(Op.NOT, args[0]))
+        chosen = (claim(Op.AND, undefined(branch, never), test) for branch, test in zip(args[1:], tests, strict=True))
+        return claim(Op.OR, undefined(args[0]), *chosen)
     if term.op is Op.IMPLIES:
         gap = claim(Op.AND, undefined(args[0]), claim(Op.NOT, claim(Op.HOLDS, args[1])))
         premise = claim(Op.HOLDS, args[0])

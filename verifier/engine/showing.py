@@ -63,7 +63,9 @@ def _written(stage: Stage, value: Value) -> Written:
     display = Display(stage, strict=True)
     try:
         return display.value(value)
-    except Undecided:
+    except Undecided as stop:
+        if isinstance(value, Term) and value.kind is Kind.VALUES:
+            raise Undecided(f"{stop}; show its `lower` and `upper`, or check it against an `interval`") from None
         if not (isinstance(value, Term) and value.kind is Kind.NUMBER):
             raise
     # A number that the kernel cannot compute, such as a bound under nonlinear statements, is asked of the solver.

@@ -25,6 +25,7 @@ from verifier.kernel.constraints import (
     scaled,
     split,
     variables_of,
+    weakened,
 )
 from verifier.kernel.instances import Instances
 from verifier.kernel.logic import Goal, is_universal, unfold
@@ -147,8 +148,10 @@ class Linearizer:
             return any_of([*options, all_of([row(scaled(-ONE, form), ">"), below])])
         rows, choices = split(above)
         # `P(A | B) >= 1/2` is not false where P(B) = 0, and there its row reads 0 >= 0. So one row says it all.
-        if level is ALWAYS and not choices and all(x.relation != ">" and x.form.keys() <= form.keys() for x in rows):
-            return above
+        # Of a strict bound, the weak row holds either way.
+        if level is ALWAYS and not choices and all(x.form.keys() <= form.keys() for x in rows):
+            strict = any(each.relation == ">" for each in rows)
+            return all_of([*map(weakened, rows), any_of(options)]) if strict else above
         return any_of(options)
 
     def _relation(self, goal: Goal, hiding: bool) -> Tree | None:
