@@ -1,6 +1,7 @@
-"""One solver on one pickled problem, as a process: `python -m benchmarks.solvers NAME FILE` prints JSON.
+"""One solver on one pickled problem, as a process: `python -m benchmarks.solvers NAME FILE`.
 
 Each solver first takes the numbers into its own form. The function that it then returns is timed as the solve.
+One line of output gives the CPU time at which the solve starts, and a second the answer, in JSON.
 """
 
 from __future__ import annotations
@@ -95,14 +96,13 @@ def plain_z3(problem: Problem) -> Solve:
 
 
 def float_highs(problem: Problem) -> Solve:
-    """Its simplex method on one thread, with no presolve, which measured slower on these problems."""
+    """With its default options, on one thread."""
     import highspy
     import numpy as np
 
     solver, statements = highspy.Highs(), problem.statements  # type: ignore[no-untyped-call]
-    options: dict[str, int | str] = {"output_flag": False, "threads": 1, "presolve": "off"}
-    for option, value in options.items():
-        solver.setOptionValue(option, value)
+    solver.setOptionValue("output_flag", False)
+    solver.setOptionValue("threads", 1)
     solver.addVars(problem.worlds, np.zeros(problem.worlds), np.full(problem.worlds, np.inf))
     for world, payoff in (problem.asked or {}).items():
         solver.changeColCost(world, float(payoff))
@@ -133,6 +133,7 @@ def main(name: str, file: str) -> None:
     sys.set_int_max_str_digits(0)
     solve = SOLVERS[name](pickle.loads(Path(file).read_bytes()))
     started = time.process_time()
+    print(started, flush=True)  # in case this process is killed
     value = solve()
     seconds = time.process_time() - started
     print(json.dumps({"value": str(value) if isinstance(value, Fraction) else value, "seconds": seconds}))
