@@ -3,7 +3,7 @@
 import pytest
 from support import SHARED, assert_as_expected, run
 
-FOLDERS = ["scenarios", "survey", "profiles", "accept_reject", "tables"]
+FOLDERS = ["scenarios", "survey", "profiles", "accept_reject", "tables", "impossibility"]
 FILES = [file for folder in FOLDERS for file in sorted((SHARED / "cases" / folder).glob("*.prop"))]
 
 

@@ -157,7 +157,7 @@ class Poly:
         return Poly({monomial: int(weight * scale) for monomial, weight in self.terms.items()}).primitive()
 
     def replaced(self, images: Mapping[Symbol, Poly]) -> Poly:
-        if self.symbols.isdisjoint(images):
+        if images.keys().isdisjoint(self.symbols):
             return self
         fixed = {
             each: value for each in self.symbols if each in images and (value := images[each].constant) is not None

@@ -16,7 +16,7 @@ from verifier.engine.display import Display
 from verifier.engine.stage import Stage
 from verifier.ground.kinds import placed
 from verifier.ground.quantifiers import listing
-from verifier.ground.values import Assessment, Choice, Empty, Family, Items, Loose, Value
+from verifier.ground.values import Assessment, Choice, Empty, Family, Grid, Items, Loose, Rule, Value
 from verifier.kernel import corners
 from verifier.kernel.intervals import Intervals
 from verifier.kernel.regions import Region
@@ -25,10 +25,13 @@ from verifier.kernel.regions import Region
 def plain_value(stage: Stage, value: Value) -> Any:
     """None where there is no value."""
     match value:
-        case Family() | Items() | Term(kind=Kind.ALGEBRAS):
+        case Family() | Grid() | Items() | Term(kind=Kind.ALGEBRAS):
             return [plain_value(stage, item) for item in listing(stage.ctx, value)]
         case Term():
             return _term(stage, value)
+        case Rule():
+            pairs = zip(value.profiles.listed, value.term.data, strict=True)
+            return {tuple(map(_vector, profile)): _vector(pool) for profile, pool in pairs}
         case Empty():
             return frozenset()
         case Assessment():

@@ -12,7 +12,7 @@ from verifier.core import limits
 from verifier.core.errors import Code, InputError, ValueFault
 from verifier.core.rules import Axis, Credence, Profile, Profiles, credence_term, is_rational
 from verifier.core.terms import Kind, Op, Term
-from verifier.ground.context import Context, mismatch
+from verifier.ground.context import Context
 from verifier.ground.kinds import as_credence, as_list, as_number, single
 from verifier.ground.quantifiers import listing
 from verifier.ground.values import Domain, Empty, Family, Grid, Items, Rule, Value, noun
@@ -70,7 +70,8 @@ def _profiles(ctx: Context, domain: Value) -> Iterator[Profile]:
         raise InputError(Code.KIND, message, "use `grid(k)`, `{ps in grid(k) where ...}`, or a list of profiles")
     for member in listing(ctx, domain):
         if not isinstance(member, Items):
-            raise mismatch(member, "a profile, which is a list of probabilities")
+            message = f"`rules` needs a set of profiles, but this holds {noun(member)}"
+            raise InputError(Code.KIND, message, "a profile is a list of probabilities, as in `[[p, q], [q, p]]`")
         yield tuple(_credence(ctx, each) for each in member.items)
 
 

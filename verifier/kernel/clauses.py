@@ -19,6 +19,7 @@ _MOST_MEMBERS = 1_024  # of the events or algebras that a clause ranges through
 class Range(NamedTuple):
     variable: Term
     domain: Term
+    members: Sequence[Term]
 
 
 @dataclass(frozen=True)
@@ -64,16 +65,6 @@ def _leads_to_a_range(goal: Goal) -> bool:
     return any(map(_leads_to_a_range, parts[1])) if parts else _ranges_over_all(goal)
 
 
-def _alternatives(goal: Goal) -> Iterator[Goal]:
-    """Goals of which any one meets this one; a premise comes before its conclusion."""
-    parts = unfold(goal)
-    if parts is None or goal.term.op is Op.BIND or (parts[0] and len(parts[1]) != 1):
-        yield goal
-    else:
-        for part in parts[1]:
-            yield from _alternatives(part)
-
-
 class Clauses:
     def __init__(self, templates: Templates) -> None:
         self.templates = templates
@@ -85,10 +76,10 @@ class Clauses:
             return self.of(goal.about(term.args[0]), replace(outer, bindings=(*outer.bindings, term.data)))
         if _ranges_over_all(goal):
             return self.of_each(goal, outer)
-        parts = unfold(goal)
+        parts = self._parts(goal)
         if parts and (parts[0] or len(parts[1]) == 1):
             return [clause for part in parts[1] for clause in self.of(part, outer)]
-        options = [self._settled(each) for each in _alternatives(goal)]
+        options = [self._settled(each) for each in self._alternatives(goal)]
         if any(map(is_met, options)):
             return []
         options = [each for each in options if is_met(each) is None]
@@ -100,6 +91,19 @@ class Clauses:
         others = replace(outer, literals=(*outer.literals, *(each for each in options if each is not chosen)))
         return self.of(chosen, others) if chosen else [others]
 
+    def _parts(self, goal: Goal) -> tuple[bool, list[Goal]] | None:
+        """As `unfold`, but it leaves whole the question whether a total claim has a value."""
+        return None if goal.term.op is Op.DEFINED and self.templates.is_total(goal.term.args[0]) else unfold(goal)
+
+    def _alternatives(self, goal: Goal) -> Iterator[Goal]:
+        """Goals of which any one meets this one; a premise comes before its conclusion."""
+        parts = self._parts(goal)
+        if parts is None or goal.term.op is Op.BIND or (parts[0] and len(parts[1]) != 1):
+            yield goal
+        else:
+            for part in parts[1]:
+                yield from self._alternatives(part)
+
     def _settled(self, goal: Goal) -> Goal:
         plain = goal.term.op is Op.DEFINED or not (goal.term.open or unfold(goal) or _ranges_over_all(goal))
         settled = goal.about(self.templates.filled(goal.term, {})) if plain else goal
@@ -110,9 +114,9 @@ class Clauses:
         binder, domain = goal.term, goal.term.args[0]
         if opened := self.templates.opened(binder):
             variable, body = opened
-            ranging = replace(outer.choosing(binder, variable), ranges=(*outer.ranges, Range(variable, domain)))
+            ranges = (*outer.ranges, Range(variable, domain, members(domain)))
             try:
-                return self.of(goal.about(body), ranging)
+                return self.of(goal.about(body), replace(outer.choosing(binder, variable), ranges=ranges))
             except (NotConstant, ValueFault):
                 pass  # something further in takes its shape from a value
         return [

@@ -84,7 +84,7 @@ class _Join:
         self.clause, self.templates, self.clock = clause, templates, clock
         self.keys = frozenset(each.variable.key for each in clause.ranges)
         used = frozenset[int]().union(*(self.uses(each.term) for each in clause.literals))
-        self.idle = {x.variable.key: members(x.domain)[0] for x in clause.ranges if x.variable.key not in used}
+        self.idle = {x.variable.key: x.members[0] for x in clause.ranges if x.variable.key not in used}
         left, right = self._divided()
         self.left, self.right, self.shared = (self._side(keys & used) for keys in (left, right, used - left - right))
         equations = [(each, pair) for each in clause.literals if (pair := self._equated(each.term))]
@@ -176,7 +176,7 @@ class _Join:
             return
         key = ranges[0].variable.key
         due = [x for x in self.clause.literals if key in self.uses(x.term) and self.uses(x.term) <= {key, *start}]
-        for member in members(ranges[0].domain):
+        for member in ranges[0].members:
             self.clock.tick()
             given = {**start, key: member}
             if not due or self._residue(due, given) is not None:
@@ -214,27 +214,19 @@ class _Join:
         if self.conclusion is None:
             return [(_first(left), _first(right))]
         goal, pieces = self.conclusion
-        hub, other_hub = (
-            next(
-                (x for x in group.values() if goal.met or self.templates.is_total(self.templates.filled(piece, x))),
-                None,
-            )
-            for group, piece in zip((left, right), pieces, strict=True)
-        )
+        hub, other_hub = self._hub(left, pieces[0], goal), self._hub(right, pieces[1], goal)
         if hub is None or other_hub is None:
             _require_few(len(left) * len(right))
             return product(left.values(), right.values())
         # Where both sides have the same terms and hub, the spokes on one side repeat those on the other.
-        mirrored = (
-            left.keys() == right.keys()
-            and len({self._key(*pair) for pair in zip(pieces, (hub, other_hub), strict=True)}) == 1
-        )
-        return chain(
-            ((each, other_hub) for each in left.values()), () if mirrored else ((hub, x) for x in right.values())
-        )
+        mirrored = hub == other_hub and left.keys() == right.keys()
+        spokes = () if mirrored else ((left[hub], each) for each in right.values())
+        return chain(((each, right[other_hub]) for each in left.values()), spokes)
 
-    def _key(self, piece: Term, given: Assignment) -> int:
-        return self.templates.filled(piece, given).key
+    def _hub(self, group: _Group, piece: Term, conclusion: Goal) -> int | None:
+        """A conclusion that must be true gives every piece a value; one that must only not be false gives none."""
+        total, filled = self.templates.is_total, self.templates.filled
+        return next((key for key, given in group.items() if conclusion.met or total(filled(piece, given))), None)
 
 
 def _first(group: _Group) -> Assignment:
@@ -242,7 +234,7 @@ def _first(group: _Group) -> Assignment:
 
 
 def _count(ranges: Iterable[Range]) -> int:
-    return math.prod(len(members(each.domain)) for each in ranges)
+    return math.prod(len(each.members) for each in ranges)
 
 
 def _require_few(count: int) -> None:

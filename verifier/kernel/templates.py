@@ -19,6 +19,7 @@ _FOLDED = frozenset({Kind.CLAIM, Kind.NUMBER, Kind.EVENT, Kind.GAMBLE, Kind.PROB
 _TOTAL = frozenset(
     {Op.ADD, Op.MULTIPLY, Op.EXPECT, Op.ENTRY, Op.VECTOR, Op.INDICATOR, Op.FINITE, Op.HULL, Op.VALUES, Op.REQUIRE}
     | {Op.UNION, Op.INTERSECTION, Op.COMPLEMENT, Op.COMPARE, Op.NOT, Op.AND, Op.OR, Op.WORLD}
+    | {Op.EACH, Op.BIND, Op.IMPLIES, Op.IFF, Op.EQUAL, Op.MEMBER, Op.SUBSET}
 )  # each has a value wherever its arguments have
 _STEPS = 300  # for evaluating one closed part
 _MOST_REMEMBERED = 1_000_000

@@ -18,6 +18,7 @@ TITLES = {
     "axioms": "Pooling rules against axioms",
     "radical_pooling": "Radical pooling",
     "accept_reject": "Accept and reject statements",
+    "impossibility": "Impossibility theorems",
 }
 
 
