@@ -43,7 +43,7 @@ def follow(session, folder):
     assert status == 0
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "regression.md", "reports.md"])
+@pytest.mark.parametrize("page", ["tutorial.md", "regression.md", "reports.md", "impossibility.md"])
 def test_the_commands_print_what_the_page_says(page, tmp_path):
     commands = []
     for language, name, content in blocks(page):

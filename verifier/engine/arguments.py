@@ -8,7 +8,7 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from verifier.core.errors import OutOfTime, Undecided
+from verifier.core.errors import InputError, OutOfTime, Undecided
 from verifier.core.results import Block, Explanation, Table
 from verifier.core.terms import Kind, Op
 from verifier.engine.display import Display
@@ -88,7 +88,7 @@ def confirmed(stage: Stage, unmet: Iterable[Goal]) -> bool:
         return False
     kernel = Confirmation(partial(simplex.maximize, clock=stage.clock), stage.clock)
     found = [(search, each) for search in stage.advisor.rules.values() for each in search.refutations.values() if each]
-    with suppress(Undecided, OutOfTime):
+    with suppress(Undecided, OutOfTime, InputError):
         proposals = [(search.rule, cases[0].goal, [_whole(stage, search, x) for x in cases]) for search, cases in found]
         for proposal in proposals:
             kernel.propose(*proposal)

@@ -29,7 +29,7 @@ def credence_table(stage: Stage, bindings: Sequence[tuple[str, Value]], atoms: S
         *(("", term) for term in parts if term.op is Op.AGENT),
         *(("", term) for term in compared),
     ):
-        if term.kind in _CREDENCES and term.frame and term.frame.key == base.key:
+        if term.kind in _CREDENCES and term.op is not Op.UNIVERSE and term.frame and term.frame.key == base.key:
             label = term.data.name if term.op is Op.AGENT else name or _source(term, atoms)
             rows.setdefault(term.key, (label, term))
     columns: dict[str, Term] = {}

@@ -94,7 +94,8 @@ def _equations(formula: Formula) -> Iterator[_Form]:
     if formula.op == "=":
         yield {m[0] if m else CONSTANT: fmpq(w.numerator, w.denominator) for m, w in poly.terms.items()}
     elif (-poly).nonnegative and () not in poly.terms:
-        yield from ({int(each): numbers.ONE} for each in poly.symbols)
+        for each in poly.symbols:
+            yield {each: numbers.ONE}
 
 
 def _poly(form: _Form) -> Poly:

@@ -36,7 +36,7 @@ def _section(file: str, checks: Sequence[Checked]) -> Iterator[str]:
     yield from (matrix.markdown(each).rstrip() for each in matrix.matrices(checks).values())
     yield MARKDOWN.table(_table(checks))
     for check in checks:
-        if check.verdict is not Verdict.CERTIFIED and check.explanation.blocks:
+        if (check.verdict is not Verdict.CERTIFIED and check.explanation.blocks) or check.explanation.arguments:
             yield f"### {MARKDOWN.prose(check.heading.name)}: {check.verdict.value}"
             yield "\n".join(f"    {line}" for line in text.block_lines(check.explanation.blocks))
 
