@@ -22,7 +22,7 @@ _FLOAT_TOLERANCE = 1e-6
 
 @dataclass(frozen=True)
 class Lap:
-    """`solve` is the CPU time of the solve alone, until it ended or was killed. Unless `answered`, the value means nothing."""
+    """`solve` is the CPU time of the solve until it ended or was killed. Unless `answered`, ignore the value."""
 
     cost: Cost
     answered: bool = False

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from verifier.core.algebra import Algebra, count_partitions, partitions
 from verifier.core.clock import Clock
 from verifier.core.errors import Undecided
-from verifier.core.numbers import Real
 from verifier.core.rules import Unsettled, by_profile, is_axis
 from verifier.core.terms import SET_KINDS, Kind, Op, Term
-from verifier.encode import algebras, functions, ranging, shapes
+from verifier.encode import algebras, functions, ranging, set_terms, shapes
 from verifier.encode import quotients as q
 from verifier.encode.algebras import Carving
 from verifier.encode.formulas import (
@@ -30,62 +28,18 @@ from verifier.encode.formulas import (
     negation,
     truth,
 )
+from verifier.encode.given import Facts, Given, line
 from verifier.encode.membership import contains, inhabited
 from verifier.encode.polynomials import ONE, ZERO, Poly, Symbol, product, total, variables
 from verifier.encode.quotients import Quotient
-from verifier.encode.shapes import Piece, Shape
+from verifier.encode.shapes import Shape
 
 _UNROLLED = 64  # members of a finite domain that are written out one by one
-
-
-class Facts(Protocol):
-    """What the kernel knows of closed terms. Each method raises Undecided if it cannot tell."""
-
-    def _against_a_bound(self, term: Term) -> Formula | None:
-        """An infimum is below a number just if some member is. That needs no symbol for a bound with no corners."""
-        mirrored = term.data.translate({ord("<"): ">", ord(">"): "<"})
-        for (bound, other), relation in ((term.args, term.data), (term.args[::-1], mirrored)):
-            beyond, short = ("<", ">=") if bound.op is Op.INFIMUM else (">", "<=")
-            if bound.op in (Op.INFIMUM, Op.SUPREMUM) and relation in (beyond, short) and bound.open and not other.frame:
-                region, level = self.value(bound.args[0]).shape, self.value(other)
-                if shapes.pieces(region, loosely=True) is None:
-                    passes = ranging.some(region, lambda x: q.compare(x, beyond, level))  # noqa: B023
-                    return passes if relation == beyond else negation(passes)
-        return None
-
-    def value(self, term: Term) -> Any: ...
-
-    def is_convex(self, term: Term) -> bool:
-        """True only where that is evident."""
-
-    def corners(self, term: Term) -> tuple[Sequence[Sequence[Real]], bool]:
-        """Points with the same closed hull as the set, and whether the set is that hull."""
-
-    def instances(self, binder: Term, value: bool, met: bool) -> Iterable[tuple[Term, bool, bool]]:
-        """For a quantifier over a grid: goals that are all met just if this goal is met by all its instances."""
 
 
 class Members(NamedTuple):
     shape: Shape
     defined: Formula = TRUE
-
-
-class _Given:
-    def __init__(self, term: Term, facts: Facts) -> None:
-        self.term, self.facts, self.convex = term, facts, facts.is_convex(term)
-
-    @cached_property
-    def corners(self) -> tuple[Piece, bool] | None:
-        try:
-            points, exact = self.facts.corners(self.term)
-        except Undecided:
-            return None
-        return [q.of_reals(point) for point in points], exact
-
-    def pieces(self, loosely: bool) -> list[Piece] | None:
-        if self.corners is None or not (loosely or self.corners[1]):
-            return None
-        return [self.corners[0]] if self.corners[0] else []
 
 
 class Encoder:
@@ -245,7 +199,7 @@ class Encoder:
             self._values[term.key] = self._value(term)
         return self._values[term.key]
 
-    def _width(self, term: Term) -> int:
+    def width(self, term: Term) -> int:
         """See NOTE(lifting) for a frame that is a variable."""
         return self.worlds if term.kind is Kind.EVENT or (term.frame and term.frame.open) else term.dimension
 
@@ -253,7 +207,7 @@ class Encoder:
         if isinstance(data, Algebra):
             return data
         if data is None:
-            return Quotient((ZERO,) * self._width(term), ONE, FALSE)
+            return Quotient((ZERO,) * self.width(term), ONE, FALSE)
         if isinstance(data, frozenset):
             return Quotient(tuple(ONE if world in data else ZERO for world in range(self.worlds)))
         return q.of_reals(data if isinstance(data, tuple) else [data])
@@ -277,7 +231,7 @@ class Encoder:
         if term.kind in SET_KINDS:
             return self._set(term)
         result = self._quotient(term)
-        return result._replace(tops=result.tops * (self._width(term) // len(result.tops)))
+        return result._replace(tops=result.tops * (self.width(term) // len(result.tops)))
 
     def _output(self, term: Term) -> Any:
         rule, *arguments = term.args
@@ -306,9 +260,9 @@ class Encoder:
         if term.op is Op.EXTREME:
             return Members(shapes.points(term.dimension, map(q.of_reals, facts.corners(term)[0])))
         if term.op is Op.VALUES:
-            return Members(_line(region.intervals))
+            return Members(line(region.intervals))
         return Members(
-            shapes.shape("given", term.dimension, [self._set(term).shape], _Given(term, facts), (term.key, self))
+            shapes.shape("given", term.dimension, [self._set(term).shape], Given(term, facts), (term.key, self))
         )
 
     def _quotient(self, term: Term) -> Quotient:
@@ -320,9 +274,9 @@ class Encoder:
             return chosen.requiring(self.defined(term.args[0]))
         args = [self.value(arg) for arg in term.args]
         if args and isinstance(args[0], Members):
-            return _of_set(op, args[0].shape).requiring(args[0].defined)
+            return set_terms.read_off(op, args[0].shape).requiring(args[0].defined)
         if op in (Op.INDICATOR, Op.COARSEN, Op.MARGINAL) and term.frame and term.frame.open:
-            return self._lifted(term, args[0])  # type: ignore[no-any-return]
+            return self.lifted(term, args[0])  # type: ignore[no-any-return]
         match op:
             case Op.ADD | Op.MULTIPLY | Op.VECTOR:
                 return {Op.ADD: q.add, Op.MULTIPLY: q.multiply, Op.VECTOR: q.stacked}[op](args)
@@ -358,10 +312,10 @@ class Encoder:
             case Op.LIKELIHOOD:
                 return x.requiring(q.is_nonnegative(x))
             case Op.MARGINAL:
-                return q.totals(x, _groups(term.args[0].algebra, term.algebra))
+                return q.totals(x, set_terms.groups(term.args[0].algebra, term.algebra))
         raise Undecided("there are too many agendas to try one by one")
 
-    def _lifted(self, term: Term, value: Any) -> Any:
+    def lifted(self, term: Term, value: Any) -> Any:
         if term.op is Op.MARGINAL and len(term.args[0].algebra) != self.worlds:
             raise Undecided("a marginal on a variable algebra is taken of another marginal")
         return value
@@ -380,91 +334,9 @@ class Encoder:
             for x in args
         ]
         if term.op is Op.PROB:
-            fits = ranging.subset(plain[0], shapes.shape("simplex", self._width(term)))
+            fits = ranging.subset(plain[0], shapes.shape("simplex", self.width(term)))
             return Members(plain[0], both(defined, _exactly_lifted(term, fits)))
-        return Members(self._shape(term, plain), defined)
-
-    def _shape(self, term: Term, args: list[Any]) -> Shape:
-        width, lifted = self._width(term), term.frame is not None and term.frame.open
-        match term.op:
-            case Op.UNIVERSE | Op.ORTHANT:
-                return shapes.shape(
-                    "orthant" if term.op is Op.ORTHANT else "simplex" if term.kind is Kind.CREDAL else "all", width
-                )
-            case Op.FINITE:
-                return shapes.points(width, args)
-            case Op.BUILDER:
-                test = lambda x: self.holds(term.data(term.member(Op.VARIABLE, x)), True)  # noqa: E731
-                return shapes.tested(args[0], test, (term.key, self))
-            case Op.AGENT:
-                return args[0]  # type: ignore[no-any-return]
-            case Op.INTERVAL:
-                return shapes.of_pieces(1, [[end.requiring(q.compare(args[0], "<=", args[1])) for end in args]])
-            case Op.INTERSECTION if lifted and term.frame:
-                args = [shapes.shape("agreeing", width, [each], self.value(term.frame)) for each in args]
-                return shapes.combined("intersection", args)
-            case Op.UNION:
-                return shapes.combined("union", args)
-            case Op.INTERSECTION:
-                return ranging.intersection(args)
-            case Op.COMPLEMENT:
-                outside = shapes.shape("outside", width, args)
-                return (
-                    shapes.combined("intersection", [shapes.shape("simplex", width), outside])
-                    if term.kind is Kind.CREDAL
-                    else outside
-                )
-            case Op.HULL:
-                variable = term.args[0].op is Op.FINITE and all(arg.op is Op.VARIABLE for arg in term.args[0].args)
-                hideable = variable and term.kind is Kind.CREDAL and _outermost(term.args[0].args)
-                self.met_polytope |= hideable
-                if self.opaque and hideable:
-                    return shapes.shape("opaque", width, (), term.key)
-                return shapes.hull(args[0])
-            case Op.POSI | Op.RAYS:
-                unchanged = args[0].conic and (args[0].convex or term.op is Op.RAYS)
-                return args[0] if unchanged else shapes.shape(term.op.name.lower(), width, args)
-            case Op.SUM:
-                return shapes.summed(args)
-            case Op.SCALE:
-                return shapes.mapped("scaled", args[1], args[0])
-            case Op.UPDATE:
-                return shapes.mapped("updated", args[0], args[1])
-            case Op.MARGINAL:
-                if lifted:
-                    return self._lifted(term, args[0])  # type: ignore[no-any-return]
-                return shapes.mapped("marginal", args[0], _groups(term.args[0].algebra, term.algebra))
-            case Op.EXTENSION:
-                return self._extension(term, *args)
-            case Op.VALUES:
-                given = args[2] if len(args) > 2 else None
-                found = shapes.values(args[0], args[1], given)
-                return (
-                    shapes.shape("ratios", 1, args[:1], (args[1], given))
-                    if found is None
-                    else shapes.of_pieces(1, found)
-                )
-            case Op.EXTREME:
-                return ranging.extreme(args[0])
-        return ranging.dual(args[0])
-
-    def _extension(self, term: Term, credal: Shape, algebra: Algebra | Carving) -> Shape:
-        if isinstance(algebra, Carving):
-            if credal.dimension != self.worlds:
-                raise Undecided("an extension to a variable algebra is taken of a marginal")
-            return shapes.shape("agreeing", self.worlds, [credal], algebra)
-        source = term.args[0].algebra
-        totals = credal if source == algebra else shapes.mapped("marginal", credal, _groups(source, algebra))
-        return shapes.shape("extended", self.worlds, [totals], _groups(term.algebra, algebra))
-
-
-def _outermost(vertices: Sequence[Term]) -> bool:
-    """Whether these variables are bound outside the formula, so that the set of them is one fixed set."""
-    return all(symbol.outermost for vertex in vertices for top in vertex.data.tops for symbol in top.symbols)
-
-
-def _groups(fine: Algebra, coarse: Algebra) -> shapes.Groups:
-    return tuple(tuple(sorted({fine.cell_of[world] for world in cell})) for cell in coarse.cells)
+        return Members(set_terms.shape_of(self, term, plain), defined)
 
 
 def _exactly_lifted(term: Term, is_probability: Formula) -> Formula:
@@ -472,22 +344,6 @@ def _exactly_lifted(term: Term, is_probability: Formula) -> Formula:
     if is_probability is not TRUE and term.frame and term.frame.open:
         raise Undecided("there are too many algebras to try one by one, and the claim needs their cells")
     return is_probability
-
-
-def _of_set(op: Op, region: Shape) -> Quotient:
-    if op in (Op.INFIMUM, Op.SUPREMUM):
-        return ranging.bound("min" if op is Op.INFIMUM else "max", region)
-    found = shapes.pieces(region)
-    members = list(dict.fromkeys(point for piece in found or () for point in piece))
-    if found is None or any(len(set(piece)) > 1 for piece in found) or (op is Op.ONLY and len(members) > 1):
-        raise Undecided("the claim counts a set, or takes its one member, and that set depends on a variable")
-    if op is Op.ONLY:
-        return members[0] if members else Quotient((ZERO,) * region.dimension, ONE, FALSE)
-    new = (
-        both(x.defined, negation(contains(shapes.points(region.dimension, members[:k]), x)))
-        for k, x in enumerate(members)
-    )
-    return Quotient((total(functions.choose(each, ONE, ZERO) for each in new),))
 
 
 def _divergence(gap: Quotient, x: Quotient, y: Quotient) -> Quotient:
@@ -499,24 +355,4 @@ def _divergence(gap: Quotient, x: Quotient, y: Quotient) -> Quotient:
     defined = both(gap.defined, x.defined, y.defined)
     return Quotient(
         (functions.the(meets, nonnegative=True, nonzero=both(defined, negation(q.compare(x, "=", y)))),), ONE, defined
-    )
-
-
-def _line(intervals: Sequence[Any]) -> Shape:
-    """A known set of values, from intervals that are bounded but may be open."""
-    ends = [(q.of_reals([each.low]), q.of_reals([each.high])) for each in intervals]
-    if all(each.low_closed and each.high_closed for each in intervals):
-        return shapes.of_pieces(1, ends)
-
-    def inside(x: Quotient) -> Formula:
-        return disjunction(
-            both(
-                q.compare(low, "<=" if each.low_closed else "<", x),
-                q.compare(x, "<=" if each.high_closed else "<", high),
-            )
-            for each, (low, high) in zip(intervals, ends, strict=True)
-        )
-
-    return shapes.tested(
-        shapes.shape("all", 1), inside, ("line", tuple(ends), *((x.low_closed, x.high_closed) for x in intervals))
     )

@@ -55,7 +55,7 @@ class GenericEncoder(Encoder):
     def _on_worlds(self, term: Term) -> bool:
         return term.frame is not None and (term.frame.key == self.base.key or term.frame.open)
 
-    def _width(self, term: Term) -> int:
+    def width(self, term: Term) -> int:
         return 1 if self._on_worlds(term) else term.dimension
 
     def member(self, domain: Term) -> tuple[Any, Formula]:
