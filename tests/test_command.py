@@ -77,6 +77,11 @@ def test_the_json_report_follows_the_contract(tmp_path):
     assert checked["witness"]["ps"][0] != checked["witness"]["ps"][1]
 
 
+def test_a_long_chain_of_names_is_no_nesting(tmp_path):
+    chain = "".join(f"let x{k + 1} = x{k} + 1\n" for k in range(3000))
+    assert check(tmp_path, f'worlds a, b\nlet x0 = uniform(a)\n{chain}check "": x3000 = 3000.5').returncode == 0
+
+
 def test_a_bad_file_leaves_the_others_to_run(tmp_path):
     (tmp_path / "deep").mkdir()
     (tmp_path / "a.prop").write_text('check "": nope')

@@ -116,6 +116,7 @@ def test_bytes_that_are_not_utf8_are_located(tmp_path):
         'show "": ' + "-" * 300 + "1",
         'check "": ' + "not " * 100_000 + "true",
         'show "": 2 ^ 1e7',
+        "let y0 = 3\n" + "".join(f"let y{k + 1} = y{k} * y{k}\n" for k in range(60)) + 'show "": y60',
         "let x0 = [1]\n" + "".join(f"let x{k + 1} = x{k} + x{k}\n" for k in range(40)) + 'show "": len(x40)',
     ],
     ids=lambda text: text[:16],

@@ -112,11 +112,20 @@ class Grounder:
             elif isinstance(target, syntax.Agent):
                 value = self._agent(target)
             else:
-                value = self.value(target.body, Bindings())
-                if isinstance(value, Function) and isinstance(target.body, Binder):
-                    value.name = f"`{target.name}`"
+                value = self._definition(target)
             self._named[target] = value
         return self._named[target]
+
+    def _definition(self, definition: syntax.Definition) -> Value:
+        """A name is grounded once and cannot need itself, so a long chain of them does not count as nesting."""
+        depth, self._depth = self._depth, 0
+        try:
+            value = self.value(definition.body, Bindings())
+        finally:
+            self._depth = depth
+        if isinstance(value, Function) and isinstance(definition.body, Binder):
+            value.name = f"`{definition.name}`"
+        return value
 
     def _declared(self, target: syntax.Declared) -> Value:
         worlds, self.ctx.symmetric = self.ctx.worlds, False

@@ -6,8 +6,11 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from flint import fmpq
+
+from verifier.core import limits
 from verifier.core.algebra import Algebra, Event
-from verifier.core.errors import Undecided, ValueFault
+from verifier.core.errors import Code, Undecided, ValueFault
 from verifier.core.numbers import ONE, ZERO, logarithm, power
 from verifier.core.terms import Op, Term
 from verifier.kernel.ratios import NONLINEAR, Number, Ratio, sign_of, weighted_sum
@@ -29,6 +32,14 @@ def _power(values: Sequence[Number]) -> Number | None:
     return power(base, exponent)
 
 
+def _product(values: Sequence[Any]) -> Number:
+    """Squaring again and again is a power in all but name, and has the same limit."""
+    if sum(value.height_bits() for value in values if isinstance(value, fmpq)) * 3 > limits.NUMBER_DIGITS * 20:
+        message = f"this product is past the limit of {limits.NUMBER_DIGITS:,} digits"
+        raise ValueFault(Code.LIMIT, message, "use numbers of ordinary size")
+    return math.prod(values, start=ONE)
+
+
 def _log(values: Sequence[Number]) -> Number | None:
     if isinstance(values[0], Ratio):
         raise Undecided(NONLINEAR)
@@ -37,7 +48,7 @@ def _log(values: Sequence[Number]) -> Number | None:
 
 POINTWISE: dict[Op, Callable[[Sequence[Any]], Number | None]] = {
     Op.ADD: add,
-    Op.MULTIPLY: lambda values: math.prod(values, start=ONE),
+    Op.MULTIPLY: _product,
     Op.DIVIDE: lambda values: values[0] / values[1] if values[1] else None,
     Op.POWER: _power,
     Op.MINIMUM: lambda values: min(values, default=None),
