@@ -92,8 +92,7 @@ def _report(gamble: str, results: Sequence[Result]) -> Iterator[str]:
 @click.argument("assessment")
 @click.argument("gambles", nargs=-1, required=True, metavar="GAMBLE...")
 @options.timeout
-@options.jobs
-def classify(file: str, assessment: str, gambles: tuple[str, ...], timeout: float, jobs: int) -> int:
+def classify(file: str, assessment: str, gambles: tuple[str, ...], timeout: float) -> int:
     """Say what each gamble is under an assessment, as stated and after extension, and why.
 
     ASSESSMENT and each GAMBLE are names or expressions, read with the definitions of FILE, as in
@@ -104,7 +103,7 @@ def classify(file: str, assessment: str, gambles: tuple[str, ...], timeout: floa
     from verifier.engine.messages import Load
     from verifier.engine.suite import run_suite
 
-    settings = Options(timeout, jobs=jobs)
+    settings = Options(timeout)  # one worker, since the questions share most of their work
     with closing(run_suite([Load("<arguments>", settings, _source(file, assessment, gambles))], settings)) as run:
         everything = list(run)
     if problem := next((each for each in everything if isinstance(each, Diagnostic | Fault)), None):

@@ -124,6 +124,16 @@ class Derivations:
         ]
         return gamble, blocks, {"statements": [*listed, _listed(rejected.span)]}
 
+    def _narrowed(self, term: Term, gamble: Vector) -> list[Region]:
+        """The operands of a sum that holds the gamble, with rays through many points cut down to one that serves."""
+        first, *others = map(self.evaluator.value, term.args)
+        make = self.geometry.make
+        if isinstance(first, r.Rays) and len(others) == 1:
+            for part in self.geometry.parts(first.inner):
+                if self.geometry.contains(r.Sum(ray := make(r.Rays, part), *others), gamble):
+                    return [ray, *others]
+        return [first, *others]
+
     def parts(self, term: Term, gamble: Vector) -> list[Part]:
         """The gamble, which is a member, as a combination of gambles that the set's statements give."""
         term, geometry = self._plain(term), self.geometry
@@ -138,10 +148,12 @@ class Derivations:
             return _times(factor, self.parts(term.args[1], tuple(entry / factor for entry in gamble)))
         if term.op is Op.RAYS:
             for statement in self.statements(term.args[0]):
+                if isinstance(statement.region, r.Points) and not _parallel(statement.region.points[0], gamble):
+                    continue
                 if found := self._combination([statement], lambda x: same(x, constants(gamble))):
                     return _times(found[0].weight, self.parts(term.args[0], found[0].gamble))
         if term.op is Op.SUM:
-            points, trees = zip(*(self.evaluator.value(x).member(UNIT, geometry) for x in term.args), strict=True)
+            points, trees = zip(*(x.member(UNIT, geometry) for x in self._narrowed(term, gamble)), strict=True)
             point = geometry.programs.satisfy(
                 all_of([*trees, same([added(x) for x in zip(*points, strict=True)], constants(gamble))])
             )
@@ -150,6 +162,11 @@ class Derivations:
             return [part for operand, summand in summands if any(summand) for part in self.parts(operand, summand)]
         listed = (x for x in term.args if term.op is Op.FINITE and self.evaluator.value(x) == gamble)
         return [Part(ONE, gamble, _place(next(listed, term)))]
+
+
+def _parallel(first: Vector, second: Vector) -> bool:
+    lead = next((k for k, entry in enumerate(first) if entry), 0)
+    return all(a * second[lead] == b * first[lead] for a, b in zip(first, second, strict=True))
 
 
 def _place(term: Term) -> Span | None:
