@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import pytest
 from flint import fmpq
-from support import cocredo, error, one, run, shown, verdict
+from support import error, one, run, shown, verdict
 
 from benchmarks import solvers, workloads
 from verifier.core.errors import EvidenceError
@@ -181,22 +181,3 @@ def test_a_small_file_loads_no_float_library():
     )
     done = subprocess.run([sys.executable, "-c", script], cwd=__file__.rpartition("test_")[0], capture_output=True)
     assert done.stdout.decode().strip() == "[3/10, 1] set()"
-
-
-def test_the_parsers_cache_may_be_missing_or_damaged(tmp_path, monkeypatch):
-    def works():
-        return "3" in cocredo("check", "sum.prop", cwd=tmp_path).stdout
-
-    (tmp_path / "sum.prop").write_text('show "sum": 1 + 2\n')
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    assert works()
-    (file,) = (tmp_path / "cocredo").iterdir()
-    assert works()
-    file.write_bytes(file.read_bytes()[:1000])
-    assert works()
-    file.unlink()
-    file.parent.chmod(0o777)
-    assert works()
-    assert not file.exists()
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "sum.prop"))
-    assert works()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -17,7 +17,6 @@ from verifier.core.errors import Code, InputError, Source, Span, suggest
 from verifier.core.results import Verdict
 from verifier.core.scope import Scope
 from verifier.lang import syntax
-from verifier.lang.caching import cached
 from verifier.lang.syntax import Binder, Chain, Form, Name, Node
 from verifier.lang.syntax_errors import syntax_error
 
@@ -223,8 +222,7 @@ def _words(names: Node) -> tuple[str, ...]:
 def _parser() -> tuple[Lark, _Tree]:
     tree = _Tree(visit_tokens=False)
     grammar = files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
-    build = partial(Lark, grammar, parser="lalr", transformer=tree, keep_all_tokens=True)
-    return cached(grammar, lambda file: build(cache=file)), tree
+    return Lark(grammar, parser="lalr", transformer=tree, keep_all_tokens=True), tree
 
 
 def parse(source: Source) -> list[syntax.Statement]:
