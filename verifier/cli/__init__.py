@@ -18,6 +18,7 @@ from verifier.cli.matrix import matrix
 from verifier.cli.output import report_error
 from verifier.cli.plot import plot
 from verifier.cli.pool import pool
+from verifier.cli.recheck import recheck
 from verifier.cli.schema import schema
 from verifier.core.errors import InputError
 
@@ -29,6 +30,7 @@ def cocredo() -> None:
 
 
 cocredo.add_command(check)
+cocredo.add_command(recheck)
 cocredo.add_command(matrix)
 cocredo.add_command(classify)
 cocredo.add_command(pool)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib.util
 import os
 from collections.abc import Callable
 from contextlib import closing
@@ -11,7 +12,7 @@ from typing import Any
 
 import click
 
-from verifier.cli import counterexamples, options, terminal
+from verifier.cli import certificates, counterexamples, options, terminal
 from verifier.cli.output import require_writable, write_whole
 from verifier.core.errors import Code, Diagnostic, InputError
 from verifier.core.results import Checked, Fault, Heading, Note, Result, Shown, exit_status
@@ -37,6 +38,10 @@ _FILE = click.Path(path_type=Path)
 @click.option("--watch", is_flag=True, help="Run again whenever a file changes.")
 @click.option("--baseline", type=_FILE, metavar="REPORT.json", help="List what changed since a stored JSON report.")
 @click.option("--save-counterexamples", "folder", type=_FILE, metavar="DIR", help="Write each as a property file.")
+@click.option("--certificates", type=_FILE, metavar="DIR", help="Write each verdict's proof, for `cocredo recheck`.")
+@click.option("--require-certificates", is_flag=True, help="Count what rests on the solver's word as unknown.")
+@click.option("--smt2", type=_FILE, metavar="DIR", help="Write each query to the solver as SMT-LIB.")
+@click.option("--cross-check", is_flag=True, help="Have cvc5 answer each query too; a disagreement is status 4.")
 @options.timeout
 @options.jobs
 @options.scheduler
@@ -55,11 +60,24 @@ def check(watch: bool, timeout: float, jobs: int, tolerance: str, **given: Any) 
         timeout, tolerance, jobs, given["folder"] and str(given["folder"]), pictures=given["form"] == "html"
     )
     settings = replace(settings, scheduler=given.pop("scheduler"))
+    settings = _with_evidence(settings, given)
     if watch:
         from verifier.cli import watching
 
         watching.watch(given["paths"], lambda: _Run(settings, **given).finish(), given["output"])
     return _Run(settings, **given).finish()
+
+
+def _with_evidence(settings: Options, given: dict[str, Any]) -> Options:
+    smt2, cross_check, required = map(given.pop, ("smt2", "cross_check", "require_certificates"))
+    if cross_check and not importlib.util.find_spec("cvc5"):
+        raise InputError(Code.FILE, "`--cross-check` needs cvc5", "install it with `pip install 'cocredo[cvc5]'`")
+    if smt2 and settings.scheduler:
+        raise click.UsageError("`--smt2` writes on this machine, so leave out `--scheduler`")
+    for folder in filter(None, (smt2, given["certificates"])):
+        counterexamples.require_folder(folder)
+    settings = replace(settings, certificates=bool(given["certificates"]), require_certificates=required)
+    return replace(settings, smt2=smt2 and str(smt2), cross_check=cross_check)
 
 
 @dataclass
@@ -72,6 +90,7 @@ class _Run:
     fail_fast: bool
     baseline: Path | None
     folder: Path | None
+    certificates: Path | None
     quiet: bool
     explain: bool
     results: list[Result] = field(default_factory=list)
@@ -132,7 +151,8 @@ class _Run:
 
         with closing(run_paths(self.paths, self.settings, wanted)) as run:
             for result in run:
-                record(result)
+                for each in certificates.saved(self.certificates, result) if self.certificates else [result]:
+                    record(each)
                 if self.fail_fast and exit_status([result]) not in (0, 3):
                     self.stopped = True
                     file = result.heading.file if isinstance(result, Checked | Shown) else result.file

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import itertools
 import os
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from verifier.cli.output import write_whole
 from verifier.core.errors import Code, InputError
+from verifier.core.files import file_stem
 from verifier.core.results import Checked, Result
 
 
@@ -24,8 +24,7 @@ def save(folder: Path, results: Iterable[Result]) -> None:
     """No file is ever changed: an equal one stands, and any other makes the name take a number."""
     for result in results:
         if isinstance(result, Checked) and (text := result.explanation.scenario):
-            words = re.findall(r"[^\W_]+", f"{Path(result.heading.file).stem} {result.heading.name}".lower())
-            stem = "_".join(words).encode()[:120].decode(errors="ignore") or "counterexample"
+            stem = file_stem(result.heading.file, result.heading.name)
             for path in (folder / f"{stem}{f'_{k}' * (k > 1)}.prop" for k in itertools.count(1)):
                 if not os.path.lexists(path):
                     write_whole(path, text)

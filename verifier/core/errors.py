@@ -47,6 +47,8 @@ class Code(Enum):
     SCOPE = "E104"
     NOTHING = "E105"
     CLUSTER = "E110"
+    CERTIFICATE = "E106"
+    REJECTED = "E107"
     UNKNOWN_NAME = "E201"
     DUPLICATE = "E202"
     RECURSION = "E203"

@@ -1,6 +1,7 @@
 """Reading a user's file as text, within the size limit."""
 
 import io
+import re
 from pathlib import Path
 
 from verifier.core import limits
@@ -26,6 +27,12 @@ def read_source(path: Path, named_at: Span | None = None) -> Source:
         before = error.object[: error.start].decode()
         span = Span(Source(str(path), before + "\ufffd"), len(before), len(before) + 1)
         raise InputError(Code.FILE, "the file is not UTF-8 text", "save it with the encoding UTF-8", span) from None
+
+
+def file_stem(file: str, name: str) -> str:
+    """What to call a file about the statement with this name."""
+    words = re.findall(r"[^\W_]+", f"{Path(file).stem} {name}".lower())
+    return "_".join(words).encode()[:120].decode(errors="ignore") or "check"
 
 
 def _remedy(path: Path, named_at: Span | None) -> str:

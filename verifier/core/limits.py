@@ -1,6 +1,7 @@
 """The stated limits on input. `docs/command-line.md` lists them for users."""
 
 FILE_BYTES = 32_000_000
+CERTIFICATE_BYTES = 64_000_000
 WORLDS = 65_536
 AGENTS = 1_000  # also the most vertices in a scope
 NESTING = 200  # of the brackets and operators in one expression

@@ -217,6 +217,15 @@ def root_between(coefficients: Sequence[int], low: fmpq, high: fmpq) -> Real | N
     return inside[0] if len(inside) == 1 else None
 
 
+def root_at(coefficients: Sequence[int], index: int) -> Real | None:
+    """A real root, counted from the left. None unless the polynomial is irreducible, above degree 2, and has it."""
+    polynomial = fmpz_poly(list(coefficients))
+    if polynomial.degree() < 3 or polynomial.factor() != (1, [(polynomial, 1)]):
+        return None
+    root = PolynomialRoot(tuple(int(c) for c in polynomial.coeffs()), index)
+    return Irrational(surds.single(root), {UNIT: ONE}) if 0 <= index < len(surds.real_roots(polynomial)) else None
+
+
 def bracket(value: Irrational, polynomial: fmpz_poly | None = None) -> tuple[fmpq, fmpq]:
     """Decimals close below and above the value, with no other root of `polynomial` between them."""
     places = 12

@@ -76,6 +76,7 @@ class Checked:
     undecided: tuple[Scope, ...] = ()  # sizes below a counterexample that were not
     provers: tuple[str, ...] = ()  # who settled what, for `--explain`
     seconds: float = 0.0
+    certificate: dict[str, Any] | None = None  # with `Options.certificates`, in its JSON form
 
     @property
     def ok(self) -> bool:

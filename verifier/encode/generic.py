@@ -98,7 +98,7 @@ class GenericEncoder(Encoder):
                 raise Undecided(_SIZED)
             return ranging.some(shapes.shape("simplex", len(corners)), test) if corners else negation(TRUE)
 
-        return disjunction(in_hull(list(corners)) for corners in self.value(domain).shape)
+        return disjunction(in_hull(_in_order(corners)) for corners in _in_order(self.value(domain).shape))
 
     def _atom(self, term: Term) -> Formula:
         first, last = term.args[0], term.args[-1]
@@ -125,21 +125,23 @@ class GenericEncoder(Encoder):
 
     def _subset(self, inner: Polytopes | Meet, outer: Polytopes | Meet) -> Formula:
         if isinstance(outer, Meet):
-            return conjunction(self._subset(inner, part) for part in outer.parts)
+            return conjunction(self._subset(inner, part) for part in _in_order(outer.parts))
         if self.sums.bound and (isinstance(inner, Meet) or len(outer) != 1):
             raise Undecided(_SIZED)
         if isinstance(inner, Meet):
-            return either(*(self._subset(part, outer) for part in inner.parts), self._unknown((inner, outer)))
+            within_any = [self._subset(part, outer) for part in _in_order(inner.parts)]
+            return either(*within_any, self._unknown((inner, outer)))
 
         def within(corners: Corners, hull: Corners) -> Formula:
-            return conjunction(implies(x.defined, self._unknown((x, hull), x, *hull)) for x in corners - hull)
+            others = _in_order(corners - hull)
+            return conjunction(implies(x.defined, self._unknown((x, hull), x, *hull)) for x in others)
 
         return conjunction(
             either(
-                *(within(corners, hull) for hull in outer),
+                *(within(corners, hull) for hull in _in_order(outer)),
                 self._unknown((corners, outer)) if len(outer) != 1 else negation(TRUE),
             )
-            for corners in inner
+            for corners in _in_order(inner)
         )
 
     def _constant(self, term: Term, data: Any) -> Any:
@@ -216,6 +218,9 @@ class GenericEncoder(Encoder):
         return Members(found, conjunction(each.defined for each in values))
 
     def _by_corners(self, term: Term, args: list[Any], lifted: bool) -> Any:
+        def each(polytopes: Polytopes) -> list[list[Quotient]]:
+            return [_in_order(corners) for corners in _in_order(polytopes)]
+
         match term.op:
             case Op.FINITE:
                 return frozenset(frozenset([point]) for point in args)
@@ -226,20 +231,24 @@ class GenericEncoder(Encoder):
             case Op.MARGINAL if lifted:
                 return args[0]
             case Op.SCALE:
-                return frozenset(frozenset(q.times(x, args[0]) for x in corners) for corners in args[1])
+                return frozenset(frozenset(q.times(x, args[0]) for x in corners) for corners in each(args[1]))
             case Op.UPDATE:
                 return frozenset(
                     frozenset(self._normalized(Quotient((x.top * args[1].top,), ONE, x.defined)) for x in corners)
-                    for corners in args[0]
+                    for corners in each(args[0])
                 )
             case Op.SUM if len(args) < 5:
-                return frozenset(frozenset(map(q.add, choices(*parts))) for parts in choices(*args))
+                return frozenset(frozenset(map(q.add, choices(*parts))) for parts in choices(*map(each, args)))
             case Op.PROB if all(
-                x.top.nonnegative and self.sums.over_worlds(x.top) == x.bottom for corners in args[0] for x in corners
+                x.top.nonnegative and self.sums.over_worlds(x.top) == x.bottom
+                for corners in each(args[0])
+                for x in corners
             ):
                 return args[0]
             case Op.VALUES:
-                return shapes.of_pieces(1, [[self._conditional(x, *args[1:]) for x in corners] for corners in args[0]])
+                return shapes.of_pieces(
+                    1, [[self._conditional(x, *args[1:]) for x in corners] for corners in each(args[0])]
+                )
         raise Undecided(_SIZED)
 
     def _conditional(self, point: Quotient, gamble: Quotient, given: Quotient | None = None) -> Quotient:
@@ -248,6 +257,17 @@ class GenericEncoder(Encoder):
         mass = self.sums.over_worlds(point.top * given.top)
         joint = self.sums.over_worlds(point.top * given.top * gamble.top)
         return q.quotient([joint], gamble.bottom * mass, both(point.defined, atom(mass, ">")))
+
+
+def _in_order(members: frozenset[Any]) -> list[Any]:
+    """Symbols are made in this order. A set's own order differs between runs, which would spoil a certificate."""
+
+    def content(member: Any) -> list[Any]:
+        if isinstance(member, Quotient):
+            return [sorted(poly.terms.items()) for poly in (*member.tops, member.bottom)]
+        return sorted(map(content, member))
+
+    return sorted(members, key=content)
 
 
 def _polytope(corners: Any) -> Polytopes:

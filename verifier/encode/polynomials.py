@@ -28,6 +28,7 @@ class Symbol(int):
     nonnegative = binary = False
     block: tuple[Symbol, ...] = ()  # the variables that were made with it
     sums_to_one = False
+    label = "x"  # what SMT-LIB text calls it, before its number
     outermost = False  # whether it is free in the whole query
     value: Real | None = None  # of a constant that is not rational
     free: frozenset[Symbol]  # the variables that it depends on

@@ -66,7 +66,7 @@ class Sums:
         curved = {m: value for m, value in sums.items() if not Poly({m: 1}).linear}
         somewhere += [(atom(value, ">"), atom(Poly({m: 1}), ">")) for m, value in curved.items()]
         for condition, shown in somewhere[:_MOST_WORLDS]:
-            copies = {x: of(variables(1, nonnegative=x.nonnegative, binary=x.binary)[0]) for x in self.varying}
+            copies = {x: of(variables(1, nonnegative=x.nonnegative, binary=x.binary)[0]) for x in sorted(self.varying)}
             there = Substitution(copies)
             found.append(f.implies(condition, there.formula(shown)))
             found += [f.implies(switch, there.formula(inner)) for inner, switch in universals.items()]

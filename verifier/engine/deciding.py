@@ -11,15 +11,15 @@ from verifier.core.clock import Clock
 from verifier.core.errors import InputError, OutOfTime, Undecided
 from verifier.core.results import Checked, Evidence, Heading, Verdict
 from verifier.core.scope import Size
-from verifier.core.terms import FALSE, Term
-from verifier.engine import arguments, readings
+from verifier.core.terms import Term
+from verifier.engine import arguments
 from verifier.engine.explaining import Explainer
 from verifier.engine.messages import out_of_time
+from verifier.engine.questions import Questions, stand_in
 from verifier.engine.stage import MOST_EFFORT, Stage
 from verifier.ground.probe import probe
 from verifier.kernel.logic import Goal
 from verifier.lang import syntax
-from verifier.lang.program import reachable
 from verifier.provers import any_size
 
 _SIZES_PER_ROUND = 12  # so many more sizes join in with each step up in effort
@@ -61,7 +61,7 @@ class Decision:
     ) -> None:
         self.check, self.heading, self.stage_at, self.clock, self.publish = check, heading, stage_at, clock, publish
         self.sizes: dict[Size, _Size] = {}
-        self.existential = isinstance(check.body, syntax.Binder) and check.body.form == "exists"
+        self.questions = Questions(check)
         self.latest = _Sweep()
         self.generalising = False  # whether to look for a proof that covers any number of worlds
         self.general: list[bool] = []  # the outcome of each such attempt
@@ -70,7 +70,7 @@ class Decision:
     def run(self, timeout: float, arguing: bool = True) -> Checked:
         self.arguing = arguing
         try:
-            result = self._some_size() if self.existential else self._every_size()
+            result = self._some_size() if self.questions.existential else self._every_size()
         except OutOfTime:
             result = self.unknown(out_of_time(timeout))
         except Undecided as stop:
@@ -82,34 +82,27 @@ class Decision:
         return Checked(self.heading, Verdict.UNKNOWN, self.heading.scope, reason=self.settled + reason, decided=decided)
 
     def _some_size(self) -> Checked:
-        if (witnessed := self._sweep(lambda term: Goal(term, True))).hit:
+        if (witnessed := self._sweep(self.questions.decisive)).hit:
             return self._at_one_size(Verdict.CERTIFIED, witnessed)
         self.settled = "no instance is true, but whether all are false is open: "
-        if (undefined := self._sweep(lambda term: Goal(readings.undefined(term, never=True), True))).hit:
-            return self._at_one_size(Verdict.UNDEFINED, undefined)
-        return self._throughout(Verdict.REFUTED, lambda term: term)
+        return self._undefined() or self._throughout(Verdict.REFUTED, lambda term: term)
 
     def _every_size(self) -> Checked:
         self.generalising = True
-        if (refuted := self._sweep(lambda term: Goal(term, False))).hit:
+        if (refuted := self._sweep(self.questions.decisive)).hit:
             return self._at_one_size(Verdict.REFUTED, refuted)
         self.settled = "no case is false, but whether each has a value is open: "
-        if not self.check.where_defined:
-            undefined = self._sweep(lambda term: Goal(readings.undefined(term, never=False), True))
-        elif any(isinstance(node, syntax.Binder) and node.form == "exists" for node in reachable(self.check.body)):
-            undefined = self._sweep(lambda term: Goal(readings.lacks_instance(term) or FALSE, True))
-        else:
-            undefined = _Sweep()
-        if undefined.hit:
-            return self._at_one_size(Verdict.UNDEFINED, undefined)
+        if undefined := self._undefined():
+            return undefined
         self.settled, self.generalising = "the claim holds, but whether its premises can be met is open: ", False
-
-        def premises(term: Term) -> Term:
-            return readings.premises(term, self.check.where_defined)
-
-        if not self._sweep(lambda term: Goal(premises(term), True), smallest=False).hit:
-            return self._throughout(Verdict.VACUOUS, premises)
+        if not self._sweep(self.questions.premises, smallest=False).hit:
+            return self._throughout(Verdict.VACUOUS, lambda term: self.questions.premises(term).term)
         return self._throughout(Verdict.CERTIFIED, None)
+
+    def _undefined(self) -> Checked | None:
+        question = self.questions.undefined()
+        sweep = self._sweep(question) if question else _Sweep()
+        return self._at_one_size(Verdict.UNDEFINED, sweep) if sweep.hit else None
 
     def _grounded(self, size: Size) -> tuple[_Size, Term]:
         if size not in self.sizes:
@@ -203,8 +196,7 @@ class Decision:
     def _ruled_out_for_any_size(self, size: Size, question: Callable[[Term], Goal]) -> bool:
         proved = False
         if self.sizes[size].stage.anonymous and not self.sizes[size].stage.ctx.gridded:
-            # Any number serves to ground the claim, if it keeps the worlds apart from the frame of `weights`.
-            stage = self.stage_at(size._replace(worlds=4 if size.agents == 3 else 3))
+            stage = self.stage_at(stand_in(size))
             with suppress(Undecided, InputError):
                 goal = question(stage.grounder.claim(self.check.body))
                 proved = (
@@ -229,7 +221,7 @@ class Decision:
 
     def _throughout(self, verdict: Verdict, impossible: Callable[[Term], Term] | None) -> Checked:
         """`impossible` gives the existential claim whose failure explains the verdict."""
-        trusted = any(self.general) or any(entry.trusted for entry in self.sizes.values())
+        trusted = any(self.general) or self.latest.trusted or any(entry.trusted for entry in self.sizes.values())
         scope = replace(self.heading.scope, any_worlds=impossible is None and all(self.general or [False]))
         result = Checked(self.heading, verdict, scope, Evidence.SOLVER if trusted else Evidence.CERTIFICATE)
         if impossible is None and not (self.arguing and any(x.stage.advisor.rules for x in self.sizes.values())):
@@ -246,7 +238,7 @@ class Decision:
     def _confirmed(self) -> bool:
         """Whether certificates about rules replace the solver's word at every size."""
         doubted = [entry for entry in self.sizes.values() if entry.trusted]
-        return not any(self.general) and all(
+        return not (any(self.general) or self.latest.trusted) and all(
             not entry.shaped_on_trust and arguments.confirmed(entry.stage, entry.unmet) for entry in doubted
         )
 

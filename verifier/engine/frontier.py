@@ -114,7 +114,7 @@ class _Search:
     def _answer(self, claim: str, arguments: bool = False) -> Checked | Diagnostic:
         worlds = f"{self.worlds} worlds, " if self.worlds else ""
         statement = Appended(claim, f'check "" for {worlds}{self.question.agents} agents')
-        options = replace(self.load.options, arguments=arguments)
+        options = replace(self.load.options, arguments=arguments, evidence=False)
         answer, _ = ask(self.pool, replace(self.load, options=options, appended=(statement,)))
         if isinstance(answer, Fault):
             raise Halt(answer)

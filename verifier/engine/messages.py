@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 from verifier.core.results import Checked, Heading, Note, Shown
 from verifier.engine.options import Options
@@ -52,6 +53,13 @@ class Run:
 @dataclass(frozen=True)
 class Draw(Run):
     """Put the values of this `show` and of all later ones into one figure."""
+
+
+@dataclass(frozen=True)
+class Recheck(Run):
+    """Check the statement's verdict against a certificate, whose shape is known to be right."""
+
+    certificate: dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -13,3 +13,8 @@ class Options:
     plain: bool = False  # whether they come with their values as Python objects
     scheduler: str | None = None  # the address of a Dask scheduler that runs the statements
     arguments: bool = True  # whether a claim about all rules comes with its minimal argument
+    evidence: bool = True  # whether a proof is sought for a verdict that rests on the solver's word
+    certificates: bool = False  # whether verdicts come with their certificates
+    require_certificates: bool = False  # whether the solver's word counts as `unknown`
+    smt2: str | None = None  # the folder to which queries are written
+    cross_check: bool = False  # whether cvc5 answers the queries too

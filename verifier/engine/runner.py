@@ -26,6 +26,7 @@ class Runner:
         self.scenario, self.clock = scenario, Clock()
         self.worlds = scenario.declared_worlds()
         self.arguing = True  # see `Options.arguments`
+        self.decision: Decision | None = None  # of the latest check
         self._stages: dict[Size, Stage] = {}
 
     def stage_at(self, size: Size) -> Stage:
@@ -44,7 +45,8 @@ class Runner:
         result: Checked | Shown
         try:
             if isinstance(statement, syntax.Check):
-                result = Decision(statement, heading, self.stage_at, self.clock, publish).run(timeout, self.arguing)
+                self.decision = Decision(statement, heading, self.stage_at, self.clock, publish)
+                result = self.decision.run(timeout, self.arguing)
             else:
                 result = show(statement, heading, self.stage_at, timeout)
         except InputError as error:

@@ -38,7 +38,7 @@ class Scenario:
     remarks: dict[Request, tuple[str, ...]] = field(default_factory=dict)
 
     def table(self, request: Request, worlds: Worlds, asked_at: Span) -> Placed:
-        request = request._replace(path=str(Path(asked_at.source.path).parent / request.path))
+        request = located(request, asked_at)
         if request not in self.panels:
             self.panels[request] = read_panel(request, asked_at)
         placed = place(self.panels[request], worlds, self.tolerance)
@@ -72,6 +72,11 @@ class Scenario:
 
     def notes(self) -> list[Note]:
         return [Note(self.program.source.path, note) for notes in self.remarks.values() for note in notes]
+
+
+def located(request: Request, asked_at: Span) -> Request:
+    """A table's path is relative to the file that names it."""
+    return request._replace(path=str(Path(asked_at.source.path).parent / request.path))
 
 
 def prepare(source: Source, tolerance: fmpq, clock: Clock) -> Scenario:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
+from verifier.core import linear
 from verifier.core.clock import Clock
 from verifier.core.errors import Undecided
 from verifier.core.scope import Size
@@ -21,9 +22,11 @@ MOST_EFFORT = 8
 
 
 class Stage:
-    def __init__(self, worlds: Worlds, size: Size, tables: Tables, clock: Clock) -> None:
+    def __init__(
+        self, worlds: Worlds, size: Size, tables: Tables, clock: Clock, lp: linear.Maximizer | None = None
+    ) -> None:
         self.worlds, self.size, self.clock = worlds, size, clock
-        self.evaluator = Evaluator(Maximizer(clock), clock)
+        self.evaluator = Evaluator(lp or Maximizer(clock), clock)
         self.ctx = Context(worlds, size, self.evaluator, tables, clock)
         self.grounder = Grounder(self.ctx)
         self.probed: set[int] = set()

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from verifier.core.errors import Code, Diagnostic
-from verifier.core.results import Checked, Fault, Heading, Result, Shown, Verdict
+from verifier.core.results import Checked, Evidence, Fault, Heading, Result, Shown, Verdict
 from verifier.engine.messages import Load, Outline, Progress, Run, Stopped, out_of_time
 from verifier.engine.options import Options
 from verifier.engine.pool import Died, Pool
@@ -91,7 +91,7 @@ def run_suite(
         entry = pending.popleft()
         result = entry.result() if isinstance(entry, Future) else entry
         if not isinstance(result, Diagnostic) or result not in reported:
-            yield result
+            yield _doubted(result) if options.require_certificates else result
         if isinstance(result, Diagnostic):
             reported.add(result)
 
@@ -117,6 +117,18 @@ def run_suite(
             cluster.close()
 
 
+def _doubted(result: Result) -> Result:
+    """`unknown` in place of what rests on the solver's word."""
+    if not isinstance(result, Checked | Shown) or result.evidence is not Evidence.SOLVER:
+        return result
+    said = result.verdict.value if isinstance(result, Checked) else result.text
+    reason = f"the solver says `{said}`, but no certificate was found"
+    if isinstance(result, Shown):
+        return Shown(result.heading, "unknown", reason=reason, seconds=result.seconds)
+    unknown = Checked(result.heading, Verdict.UNKNOWN, result.heading.scope, reason=reason)
+    return replace(unknown, provers=result.provers, seconds=result.seconds)
+
+
 def load_file(pool: Pool, load: Load) -> Outline | Diagnostic | Fault:
     with pool.worker() as worker:
         worker.token = None
@@ -136,7 +148,7 @@ def load_file(pool: Pool, load: Load) -> Outline | Diagnostic | Fault:
 
 
 def run_statement(
-    pool: Pool, outline: Outline, index: int, options: Options, request: type[Run] = Run
+    pool: Pool, outline: Outline, index: int, options: Options, request: Callable[..., Run] = Run
 ) -> Checked | Shown | Diagnostic | Fault:
     heading, latest, started = outline.headings[index], Progress(), None
     with pool.worker() as worker:

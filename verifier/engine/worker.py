@@ -23,8 +23,11 @@ from verifier.core.errors import Code, Diagnostic, InputError, Source
 from verifier.core.files import read_source
 from verifier.core.results import Checked, Fault, Verdict
 from verifier.engine.appending import extended
+from verifier.engine.certificates.rechecking import rechecked
+from verifier.engine.certificates.seeking import with_evidence
 from verifier.engine.extras import drawn, with_extras
-from verifier.engine.messages import Draw, Load, Outline, Progress, Run, Stopped
+from verifier.engine.messages import Draw, Load, Outline, Progress, Recheck, Run, Stopped
+from verifier.engine.queries import Queries
 from verifier.engine.quoting import quoted_headings
 from verifier.engine.runner import Runner
 from verifier.engine.saving import scenario_text
@@ -84,15 +87,19 @@ class Service:
         self.send(Progress())
         if isinstance(request, Draw):
             return drawn(self.runner, request)
+        if isinstance(request, Recheck):
+            return rechecked(self.runner, request)
         self.runner.arguing = request.options.arguments
-        result = self.runner.run(
-            request.index, request.heading, request.options.timeout, lambda x: self.send(Progress(x))
-        )
+        with Queries(request) as queries:
+            result = self.runner.run(
+                request.index, request.heading, request.options.timeout, lambda x: self.send(Progress(x))
+            )
         statement = self.runner.scenario.program.statements[request.index]
         refuted = isinstance(result, Checked) and result.verdict is Verdict.REFUTED
         if isinstance(result, Checked) and isinstance(statement, Check) and refuted and request.options.counterexamples:
             program, folder = self.runner.scenario.program, request.options.counterexamples
             result.explanation.scenario = scenario_text(program, statement, result, folder)
+        result = with_evidence(self.runner, request, queries.cross_checked(result, self.send), self.send)
         return with_extras(self.runner, request, result, self.send)
 
 

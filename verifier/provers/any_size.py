@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from random import Random
 
 from verifier.core.clock import Clock
@@ -15,6 +16,7 @@ from verifier.encode.sums import Sums
 from verifier.kernel.logic import Goal
 from verifier.provers import products, smt
 from verifier.provers.cases import Case, cases
+from verifier.provers.labels import name_after
 from verifier.provers.outcomes import Attempt, Impossible
 from verifier.provers.rewriting import propagated, skolemized
 
@@ -23,8 +25,18 @@ _MOST_CASES = 200
 
 def impossible(goal: Goal, base: Term, clock: Clock) -> bool:
     """True only if no number of worlds meets the goal. Its grounding must not have depended on that number."""
+    attempt = Attempt(0, clock, Random(0))
+    try:
+        outcomes = (smt.linear(x, attempt) or products.prove(x, attempt) for x in formulas(goal, base, clock))
+        return all(isinstance(outcome, Impossible) for outcome in outcomes)
+    except Undecided:
+        return False
+
+
+def formulas(goal: Goal, base: Term, clock: Clock) -> Iterator[Formula]:
+    """If none can be satisfied, no number of worlds meets the goal. It uses no solver, and certificates trust it."""
     sums, known = Sums(), dict[int, Formula]()
-    encoder, attempt = GenericEncoder(base, clock, sums, {}), Attempt(0, clock, Random(0))
+    encoder = GenericEncoder(base, clock, sums, {})
 
     def members(domain: Term, _: Case) -> list[tuple[Term, None]] | None:
         if domain.kind in SET_KINDS and domain.op not in (Op.UNIVERSE, Op.ORTHANT):
@@ -38,22 +50,18 @@ def impossible(goal: Goal, base: Term, clock: Clock) -> bool:
         said = ((using.holds(each.term, each.value), each.met) for each in case.goals)
         return f.conjunction(holds if met else f.negation(holds) for holds, met in said)
 
-    try:
-        for count, case in enumerate(cases([goal], Case(), members)):
-            whole = formula(case, encoder)
-            if aliases := _aliases(whole, sums):
-                whole = formula(case, GenericEncoder(base, clock, sums, aliases))
-            if whole is f.FALSE:
-                continue
-            whole = f.both(whole, *(known[member.key] for _, member in case.choices))
-            whole = propagated(skolemized(f.both(whole, sums.lemmas(whole.free))))
-            if count > _MOST_CASES or not isinstance(
-                smt.linear(whole, attempt) or products.prove(whole, attempt), Impossible
-            ):
-                return False
-    except Undecided:
-        return False
-    return True
+    for count, case in enumerate(cases([goal], Case(), members)):
+        for site, member in case.choices:
+            name_after(site, member)
+        whole = formula(case, encoder)
+        if aliases := _aliases(whole, sums):
+            whole = formula(case, GenericEncoder(base, clock, sums, aliases))
+        if whole is f.FALSE:
+            continue
+        if count > _MOST_CASES:
+            raise Undecided("there are too many cases for a proof that covers any number of worlds")
+        whole = f.both(whole, *(known[member.key] for _, member in case.choices))
+        yield propagated(skolemized(f.both(whole, sums.lemmas(whole.free))))
 
 
 def _aliases(formula: Formula, sums: Sums) -> dict[Poly, Poly]:

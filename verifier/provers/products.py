@@ -23,26 +23,35 @@ def prove(formula: Formula, attempt: Attempt) -> Outcome:
     if pure.linear and not any(each.binary for each in pure.free) and formula.linear and not formula.quantified:
         return None
     relaxation = _Relaxation(pure)
-    for depth in range(min(attempt.effort, 3) + 1):
-        attempt.clock.tick()
-        if depth == 1:
-            relaxation.overlap(most=40 * 2**attempt.effort)
-        added = relaxation.multiply(novelty=(0.0, 0.5, 0.75, 1.0)[depth], most=300 * 3**attempt.effort)
-        added = (depth > 0 and relaxation.pair(most=100 * 3**attempt.effort)) or added
-        if (added or not depth) and smt.refute(relaxation.formula(), attempt.seconds(0.3)):
-            return Impossible()
-    return None
+    refuted = any(smt.refute(relaxation.formula(), attempt.seconds(0.3)) for _ in relaxation.rounds(attempt))
+    return Impossible() if refuted else None
+
+
+def factors(pure: Formula, attempt: Attempt) -> Iterator[list[tuple[Poly, Poly]]]:
+    """For a purified formula: the factors of the products that `prove` would try, after each round."""
+    relaxation = _Relaxation(pure)
+    return (relaxation.factors for _ in relaxation.rounds(attempt))
 
 
 class _Relaxation:
     def __init__(self, pure: Formula) -> None:
         self.names: dict[Monomial, Symbol] = {}
         self.lemmas: list[Formula] = []
-        self.facts = [each for each in f.conjuncts(pure) if each.op in ("=", ">", ">=")]
+        self.factors: list[tuple[Poly, Poly]] = []
         atoms = (each.poly for each in f.subformulas(pure) if each.op in f.RELATIONS)
         self.atoms = list(dict.fromkeys(_upright(poly) for poly in atoms if len(poly.terms) > 1))
         self.done: set[tuple[Poly, Poly | Monomial]] = set()
         self.body = mapped(pure, lambda each: raw_atom(self.linear(each.poly), each.op))
+
+    def rounds(self, attempt: Attempt) -> Iterator[None]:
+        """Pauses whenever there are more lemmas to try."""
+        for depth in range(min(attempt.effort, 3) + 1):
+            attempt.clock.tick()
+            if depth == 1:
+                self.overlap(most=40 * 2**attempt.effort)
+            added = self.multiply(novelty=(0.0, 0.5, 0.75, 1.0)[depth], most=300 * 3**attempt.effort)
+            if (depth > 0 and self.pair(most=100 * 3**attempt.effort)) or added or not depth:
+                yield
 
     def formula(self) -> Formula:
         return f.both(self.body, *self.lemmas)
@@ -86,6 +95,7 @@ class _Relaxation:
                     options.append((len(poly.terms) - known, len(rest), len(options), poly, rest))
         for *_, poly, rest in sorted(options)[:most]:
             self.done.add((poly, rest))
+            self.factors.append((poly, Poly({rest: 1})))
             result = self.linear(poly * Poly({rest: 1}))
             self.lemmas.append(_sign_rule(self.linear(poly), self.name(rest), result, is_nonnegative(rest)))
         return bool(options)
@@ -102,6 +112,7 @@ class _Relaxation:
                 products = [m for m in result.terms if len(m) > 1]
                 if 2 * sum(m in self.names for m in products) >= len(products) > 0:
                     self.done.add((left, right))
+                    self.factors.append((left, right))
                     self.lemmas.append(_sign_rule(self.linear(left), self.linear(right), self.linear(result), False))
                     count += 1
         return count > 0

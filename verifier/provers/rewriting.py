@@ -118,7 +118,7 @@ def purified(formula: Formula) -> Formula:
                 switches[each] = f.raw_atom(of(variables(1)[0]), ">")
                 switches[f.negation(each)] = f.negation(switches[each])
             return switches[each]
-        for symbol in each.poly.symbols:
+        for symbol in sorted(each.poly.symbols):
             if symbol.op and symbol not in names:
                 names[symbol] = of(variables(1, nonnegative=symbol.nonnegative)[0])
                 pending.append(definition(symbol, names[symbol]))

@@ -6,34 +6,29 @@ A search keeps its open cases, so that asking again with more effort goes on fro
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from random import Random
 from typing import Any
 
-from verifier.core import limits
-from verifier.core.algebra import Algebra, count_partitions, partitions
 from verifier.core.clock import Clock
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ONE, ZERO
-from verifier.core.rules import is_axis
-from verifier.core.terms import SET_KINDS, Kind, Op, Term
+from verifier.core.terms import Kind, Op, Term
 from verifier.encode import formulas as f
 from verifier.encode.algebras import Carving
 from verifier.encode.encoder import Encoder
 from verifier.encode.formulas import Formula
-from verifier.encode.membership import contains
 from verifier.kernel.evaluator import Evaluator, Finding
 from verifier.kernel.logic import Goal
 from verifier.provers import duality, identity, products, sampling, smt
-from verifier.provers.cases import Case, Classes, cases, interchangeable, typical_events, typical_partitions
+from verifier.provers.cases import Case
 from verifier.provers.facts import KernelFacts
 from verifier.provers.guessing import guess
 from verifier.provers.outcomes import Attempt, Impossible, Model, Outcome, Prover, Satisfied
-from verifier.provers.rewriting import in_context, propagated, skolemized
 from verifier.provers.rules import RuleSearch
+from verifier.provers.splitting import Splitting, is_given, listings
 
 # Each prover with its name and the least effort at which it runs.
 PROVERS: list[tuple[str, int, Prover]] = [
@@ -44,7 +39,6 @@ PROVERS: list[tuple[str, int, Prover]] = [
     ("polynomial identity", 1, identity.prove),
     ("z3, nonlinear", 1, smt.nonlinear),
 ]
-_FEW_WORLDS = 6  # up to this many, events are tried one by one and never as variables
 
 
 class Advisor:
@@ -89,9 +83,8 @@ class _Search:
         self.random, self.effort = Random(0), -1
         self.found: Finding | None = None
         self.reason = ""
-        few = advisor.worlds <= (2 * _FEW_WORLDS if symmetric else _FEW_WORLDS)
         self.plans = [
-            _Plan(self, listing, naming) for listing in ([True] if few else [False, True]) for naming in (False, True)
+            _Plan(self, listing, naming) for listing in listings(advisor.worlds, symmetric) for naming in (False, True)
         ]
 
     def advance(self, effort: int) -> Finding | None:
@@ -122,63 +115,22 @@ class _Open:
     formula: Formula
 
 
-class _Plan:
-    """One way to split the goal. If `listing`, events and algebras are tried one by one, and else are variables.
+class _Plan(Splitting):
+    """One way to split the goal, with its open cases.
 
     A quantifier over a given set is left to the encoder, which can often remove it. But the kernel needs a value for
     the goal's own quantifier, so a second plan, `naming`, gives that one a variable.
     """
 
     def __init__(self, search: _Search, listing: bool, naming: bool) -> None:
-        self.search, self.advisor, self.listing, self.naming = search, search.advisor, listing, naming
-        self.encoder = Encoder(self.advisor.worlds, self.advisor.clock, self.advisor.facts)
+        self.search, self.advisor = search, search.advisor
+        super().__init__(Encoder(self.advisor.worlds, self.advisor.clock, self.advisor.facts), listing, naming)
         self.opaque = Encoder(self.advisor.worlds, self.advisor.clock, self.advisor.facts, opaque=True)
-        self.inside: dict[int, Callable[[Encoder], Formula]] = {}
         self.open: list[_Open] = []
         root = search.goal.term
-        needed = not naming or (root.op in (Op.FORALL, Op.EXISTS) and _is_given(root.args[0]))
-        classes = interchangeable(Algebra.finest(self.advisor.worlds)) if search.symmetric else None
-        self.rest: Iterator[Case] | None = cases([search.goal], Case(classes=classes), self.members) if needed else None
+        needed = not naming or (root.op in (Op.FORALL, Op.EXISTS) and is_given(root.args[0]))
+        self.rest: Iterator[Case] | None = self.cases(search.goal, search.symmetric) if needed else None
         self.complete = needed
-
-    def members(self, domain: Term, case: Case) -> Iterable[tuple[Term, Classes | None]] | None:
-        with suppress(Undecided):
-            if self.stated(case, self.encoder) is f.FALSE:
-                return ()
-        if domain.kind is Kind.RULES or is_axis(domain):
-            return None
-        if _is_given(domain) and (case.choices or not self.naming):
-            return None
-        if domain.kind in SET_KINDS or not self.listing or domain.open:
-            symbols, data, inside = self.encoder.variable(domain)
-            for each in symbols:
-                each.outermost = True
-            member = domain.member(Op.VARIABLE, data)
-            is_set = domain.kind in SET_KINDS
-            self.inside[member.key] = lambda encoder: contains(encoder.value(domain).shape, data) if is_set else inside  # type: ignore[arg-type]
-            return [(member, case.classes)]
-        worlds = self.advisor.worlds
-        options: Iterable[Any]
-        if domain.kind is Kind.ALGEBRAS:
-            if case.classes and len(case.classes[0]) == worlds <= 2 * _FEW_WORLDS:
-                typical = typical_partitions(worlds, domain.data)
-                return ((domain.member(Op.CONSTANT, each), interchangeable(each)) for each in typical)
-            count, options = count_partitions(worlds, domain.data), partitions(worlds, domain.data)
-        elif case.classes and worlds <= 2 * _FEW_WORLDS and domain.data == Algebra(chain(*case.classes)):
-            return ((domain.member(Op.CONSTANT, event), classes) for event, classes in typical_events(case.classes))
-        else:
-            count, options = 2 ** len(domain.data), domain.data.events()
-        if count > limits.LISTED_EVENTS:
-            raise Undecided(self.search.reason or "there are too many events or algebras to try one by one")
-        return ((domain.member(Op.CONSTANT, each), None) for each in options)
-
-    def stated(self, case: Case, encoder: Encoder) -> Formula:
-        said = ((encoder.holds(goal.term, goal.value), goal.met) for goal in case.goals)
-        return in_context(in_context(f.conjunction(holds if met else f.negation(holds) for holds, met in said)))
-
-    def formula(self, case: Case, encoder: Encoder) -> Formula:
-        domains = [self.inside[member.key](encoder) for _, member in case.choices if member.op is Op.VARIABLE]
-        return propagated(skolemized(f.both(*domains, self.stated(case, encoder))))
 
     def advance(self, attempt: Attempt) -> Finding | Impossible | None:
         waiting, self.open = self.open, []
@@ -246,10 +198,6 @@ class _Plan:
             return None
         model = sampling.simplest(each.formula, model, attempt) if each.formula.exact and each.case.choices else model
         return Finding([(site, _read(member, model)) for site, member in each.case.choices], each.formula.exact)
-
-
-def _is_given(domain: Term) -> bool:
-    return domain.kind in SET_KINDS and domain.op not in (Op.UNIVERSE, Op.ORTHANT)
 
 
 def _read(member: Term, model: Model) -> Any:

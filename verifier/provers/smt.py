@@ -2,16 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
 from typing import Any
 
 from flint import fmpq, fmpz
 
 from verifier.core import numbers
+from verifier.core.errors import Undecided
 from verifier.encode.formulas import FALSE, TRUE, Formula
 from verifier.encode.polynomials import Symbol
 from verifier.encode.smtlib import Script
 from verifier.provers.outcomes import Attempt, Impossible, Outcome, Satisfied
+
+# Told of each query: its text, whether it was weakened, and z3's answer. As z3 may hang, it is told beforehand too.
+observer: ContextVar[Callable[[str, bool, str | None], None] | None] = ContextVar("observer", default=None)
+
+
+def _z3() -> Any:
+    try:
+        import z3
+    except ImportError:
+        raise Undecided("z3 is needed for this, and cannot be imported: install `z3-solver`") from None
+    return z3
 
 
 def solve(
@@ -20,8 +33,7 @@ def solve(
     """`engine` is "smt" (z3's core), "default" (z3 chooses), or a tactic. `extra` adds text about the variables."""
     if formula is FALSE or formula is TRUE:
         return Satisfied({}) if formula is TRUE else Impossible()
-    import z3
-
+    z3 = _z3()
     script = Script(formula)
     solver, answer = _check(script.text + (extra(script.names) if extra else ""), seconds, engine)
     if answer != z3.sat:
@@ -35,28 +47,45 @@ def solve(
 
 def refute(formula: Formula, seconds: float) -> Impossible | None:
     """For a weakened formula, whose solutions mean nothing."""
-    import z3
+    z3 = _z3()
+    refuted = formula is FALSE or _check(Script(formula).text, seconds, "smt", weakened=True)[1] == z3.unsat
+    return Impossible() if refuted else None
 
-    return Impossible() if formula is FALSE or _check(Script(formula).text, seconds, "smt")[1] == z3.unsat else None
+
+def core(text: str, switches: Sequence[str], seconds: float) -> set[str] | None:
+    """Some of the switches that cannot all be on, or None if z3 finds no such."""
+    z3 = _z3()
+    solver = _solver(text, seconds, "smt")
+    needed = [z3.Bool(name) for name in switches]
+    if solver.check(needed) != z3.unsat:
+        return None
+    return {each.decl().name() for each in solver.unsat_core()}
 
 
-def _check(text: str, seconds: float, engine: str) -> tuple[Any, Any]:
-    import z3
-
+def _solver(text: str, seconds: float, engine: str) -> Any:
+    z3 = _z3()
     solver = (
         z3.SimpleSolver() if engine == "smt" else z3.Solver() if engine == "default" else z3.Tactic(engine).solver()
     )
     solver.set("timeout", max(1, int(min(1000 * seconds, 2**31))))
     solver.from_string(text)
+    return solver
+
+
+def _check(text: str, seconds: float, engine: str, weakened: bool = False) -> tuple[Any, Any]:
+    z3, tell = _z3(), observer.get() or (lambda *_: None)
+    tell(text, weakened, None)
+    solver = _solver(text, seconds, engine)
     try:
-        return solver, solver.check()
+        answer = solver.check()
     except z3.Z3Exception:
-        return solver, z3.unknown  # a tactic that does not apply, or ran out of memory
+        answer = z3.unknown  # a tactic that does not apply, or ran out of memory
+    tell(text, weakened, str(answer))
+    return solver, answer
 
 
 def _real(value: Any) -> numbers.Real | None:
-    import z3
-
+    z3 = _z3()
     if z3.is_bool(value):
         return fmpq(int(z3.is_true(value)))
     if z3.is_rational_value(value):

@@ -1,0 +1,94 @@
+"""The queries that z3 is asked about one statement: written out as files, and put to cvc5."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from verifier.core.clock import Clock
+from verifier.core.errors import Code, Diagnostic, EvidenceError, InputError
+from verifier.core.files import file_stem
+from verifier.core.results import Checked, Shown
+from verifier.engine.messages import Progress, Run
+from verifier.provers import cvc5_solver, smt
+
+_SECONDS = 2.0  # for cvc5 to answer one query
+_SAT = {
+    False: "values meet this one case of the question. Cocredo evaluates a witness again before it counts.",
+    True: "nothing, since the case was weakened: products or sets stand as unknowns of their own.",
+}
+
+
+class Queries:
+    """Within its `with` block, it is told of every query."""
+
+    def __init__(self, request: Run) -> None:
+        self.heading, self.options = request.heading, request.options
+        self.answers: dict[str, str] = {}  # z3's "sat" or "unsat", by script
+
+    def __enter__(self) -> Queries:
+        self._token = smt.observer.set(self._observe if self.options.smt2 or self.options.cross_check else None)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        smt.observer.reset(self._token)
+
+    def _observe(self, text: str, weakened: bool, answer: str | None) -> None:
+        script = self._script(text, weakened)
+        if answer is None and self.options.smt2:
+            self._write(Path(self.options.smt2), script)
+        elif answer in ("sat", "unsat") and self.options.cross_check:
+            self.answers[script] = answer
+
+    def _script(self, text: str, weakened: bool) -> str:
+        heading = self.heading
+        comments = [
+            # As JSON, a name is ASCII on one line, so it cannot end the comment.
+            f"A query about {json.dumps(heading.name)}, line {heading.line} of {json.dumps(heading.file)}.",
+            "It is one case of a question: is there a counterexample, a witness, an undefined term, or a way to",
+            "meet the premises? While Cocredo looks for a witness it may fix or round some values, which narrows a case.",
+            "unsat means: no values meet this case.",
+            f"sat means: {_SAT[weakened]}",
+        ]
+        return "\n".join([*(f"; {line}" for line in comments), "(set-logic ALL)", text, "(check-sat)", ""])
+
+    def _name(self, script: str) -> str:
+        fingerprint = hashlib.sha256(script.encode()).hexdigest()[:12]
+        return f"{file_stem(self.heading.file, self.heading.name)}_{fingerprint}.smt2"
+
+    def _write(self, folder: Path, script: str) -> None:
+        """The name comes from the content, so a file that is there already is left alone."""
+        try:
+            with (folder / self._name(script)).open("x", encoding="ascii") as stream:
+                stream.write(script)
+        except FileExistsError:
+            pass
+        except OSError as error:
+            raise InputError(
+                Code.FILE, f"cannot write to `{folder}`: {error.strerror}", "name another folder"
+            ) from None
+
+    def cross_checked(
+        self, result: Checked | Shown | Diagnostic, send: Callable[[Progress], None]
+    ) -> Checked | Shown | Diagnostic:
+        """Raises EvidenceError if cvc5 contradicts z3. A query that it does not settle in time is counted."""
+        if not self.answers or isinstance(result, Diagnostic):
+            return result
+        send(Progress(self._counted(result, 0), self.options.timeout + 2 * _SECONDS))
+        clock, agreed = Clock(self.options.timeout), 0
+        for script, first in sorted(self.answers.items(), key=lambda each: (each[1] == "sat", len(each[0]))):
+            second = cvc5_solver.answer(script, _SECONDS) if clock.remaining() > 0 else "unknown"
+            if second not in (first, "unknown"):
+                raise EvidenceError(f"z3 says {first} and cvc5 says {second} of the `--smt2` file {self._name(script)}")
+            agreed += second == first
+        return self._counted(result, agreed)
+
+    def _counted(self, result: Checked | Shown, agreed: int) -> Checked | Shown:
+        left = len(self.answers) - agreed
+        line = f"cvc5 agrees with z3 on {agreed} of {len(self.answers)} queries" + ", and left the rest open" * bool(
+            left
+        )
+        return replace(result, explanation=replace(result.explanation, blocks=[*result.explanation.blocks, line]))
