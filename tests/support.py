@@ -15,8 +15,11 @@ SHARED = ROOT.parent / "shared"
 
 
 def run(text=None, path="test.prop", **options):
-    """The notes and results of a file, or its one error. An internal error fails the test."""
-    service, settings = Service(lambda _: None), Options(**options)
+    """The notes and results of a file, or its one error. An internal error fails the test.
+
+    Unless a test asks, no time goes into replacing the solver's word with a proof.
+    """
+    service, settings = Service(lambda _: None), Options(**{"evidence": False} | options)
     outline = service.answer(Load(str(path), settings, text))
     results = [outline]
     if isinstance(outline, Outline):

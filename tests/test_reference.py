@@ -4,7 +4,7 @@ import pytest
 from support import ROOT, assert_as_expected, run
 from test_manual_examples import FENCE, follow
 
-PAGES = ["README.md", "docs/language.md", "docs/verdicts.md", "docs/accept-reject.md"]
+PAGES = ["README.md", "docs/language.md", "docs/verdicts.md", "docs/accept-reject.md", "docs/certificates.md"]
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -220,7 +220,7 @@ def root_between(coefficients: Sequence[int], low: fmpq, high: fmpq) -> Real | N
 def root_at(coefficients: Sequence[int], index: int) -> Real | None:
     """A real root, counted from the left. None unless the polynomial is irreducible, above degree 2, and has it."""
     polynomial = fmpz_poly(list(coefficients))
-    if polynomial.degree() < 3 or polynomial.factor() != (1, [(polynomial, 1)]):
+    if polynomial.degree() < 3 or polynomial.factor()[1] != [(polynomial, 1)]:
         return None
     root = PolynomialRoot(tuple(int(c) for c in polynomial.coeffs()), index)
     return Irrational(surds.single(root), {UNIT: ONE}) if 0 <= index < len(surds.real_roots(polynomial)) else None

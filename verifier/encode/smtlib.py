@@ -64,9 +64,8 @@ class Script:
         return scope
 
     def _declare(self, scope: _Scope, symbol: Symbol) -> str:
-        name = scope.names[symbol] = self._fresh(
-            re.sub("[^A-Za-z0-9_]", "", symbol.label)[:40].lstrip("0123456789") + "_"
-        )
+        label = re.sub("[^A-Za-z0-9_]", "", symbol.label)[:40]
+        name = scope.names[symbol] = self._fresh(f"{label}!" if label[:1].isalpha() else f"x{label}!")
         scope.declared.append((name, "Bool" if symbol.binary else "Real"))
         return name
 

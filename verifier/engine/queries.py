@@ -49,7 +49,7 @@ class Queries:
             # As JSON, a name is ASCII on one line, so it cannot end the comment.
             f"A query about {json.dumps(heading.name)}, line {heading.line} of {json.dumps(heading.file)}.",
             "It is one case of a question: is there a counterexample, a witness, an undefined term, or a way to",
-            "meet the premises? While Cocredo looks for a witness it may fix or round some values, which narrows a case.",
+            "meet the premises? The search for a witness may narrow a case, by fixing or rounding some values.",
             "unsat means: no values meet this case.",
             f"sat means: {_SAT[weakened]}",
         ]

@@ -12,7 +12,7 @@ from functools import cache
 from verifier.core.clock import Clock
 from verifier.core.errors import EvidenceError, Undecided
 from verifier.kernel.refutations import Cases, Clause, Farkas, Problem, by_farkas
-from verifier.provers.tableau import Tableau, clash_of
+from verifier.provers.tableau import Bound, Tableau, clash_of
 
 _GROWTH = 1.05  # of the weight of a clash over the one before
 
@@ -51,7 +51,7 @@ class _Learner:
         return self._add(tuple(-literal for literal in clash.multipliers), clash)
 
     def _relate_bounds(self) -> None:
-        earlier = defaultdict(list)
+        earlier: defaultdict[int, list[Bound]] = defaultdict(list)
         for bound in self.tableau.bounds.values():
             for other in earlier[bound.variable][-12:]:
                 if other.literal != -bound.literal and (clash := clash_of(bound, other)):

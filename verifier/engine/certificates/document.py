@@ -102,7 +102,7 @@ def _fits(value: Any, shape: Any, depth: int) -> bool:
         return isinstance(value, str) and len(value) <= 2 * limits.NUMBER_DIGITS and bool(shape.fullmatch(value))
     if isinstance(shape, _Either):
         return any(_fits(value, option, depth) for option in shape.options)
-    if not depth or not isinstance(value, dict if isinstance(shape, dict | _Table) else list):
+    if not depth or type(value) is not (dict if isinstance(shape, dict | _Table) else list):
         return False
     if isinstance(shape, _Table):
         return all(_fits(each, shape.values, depth - 1) for each in value.values())

@@ -1,4 +1,4 @@
-"""Looking for the certificate of a verdict that stands. An audit runs, and each answer is found when it is asked for."""
+"""Looking for the certificate of a verdict. An audit runs, and each answer is found when it is asked for."""
 
 from __future__ import annotations
 
