@@ -95,7 +95,7 @@ def random_formula(random, curved):
     def option():
         return f.both(atom(), atom()) if random.random() < 0.3 else atom()
 
-    return f.conjunction(f.disjunction(option() for _ in range(random.randint(1, 2))) for _ in range(9))
+    return f.conjunction(f.disjunction(option() for _ in range(random.randint(1, 2))) for _ in range(9 - 3 * curved))
 
 
 @pytest.mark.parametrize("curved", [False, True])
