@@ -38,7 +38,7 @@ def saved(folder: Path, result: Result) -> list[Result]:
         if len(text) <= limits.CERTIFICATE_BYTES:
             write_whole(_place(folder, file_stem(heading.file, heading.name), certificate), text)
             return [replace(result, certificate=None)]
-    why = "it would be past the size limit" if text else "`--explain` says why"
+    why = "it would be past the size limit" if text else result.uncertified or "time ran out"
     return [replace(result, certificate=None), Note(heading.file, f'no certificate for "{heading.name}": {why}')]
 
 

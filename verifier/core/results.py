@@ -77,6 +77,7 @@ class Checked:
     provers: tuple[str, ...] = ()  # who settled what, for `--explain`
     seconds: float = 0.0
     certificate: dict[str, Any] | None = None  # with `Options.certificates`, in its JSON form
+    uncertified: str | None = None  # why the search for one failed
 
     @property
     def ok(self) -> bool:

@@ -99,8 +99,8 @@ class Service:
         if isinstance(result, Checked) and isinstance(statement, Check) and refuted and request.options.counterexamples:
             program, folder = self.runner.scenario.program, request.options.counterexamples
             result.explanation.scenario = scenario_text(program, statement, result, folder)
-        result = with_evidence(self.runner, request, queries.cross_checked(result, self.send), self.send)
-        return with_extras(self.runner, request, result, self.send)
+        result = queries.cross_checked(with_extras(self.runner, request, result, self.send), self.send)
+        return with_evidence(self.runner, request, result, self.send)
 
 
 def _serve(requests: queue.SimpleQueue[Load | Run], answers: BinaryIO) -> None:

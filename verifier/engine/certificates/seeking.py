@@ -32,6 +32,7 @@ from verifier.provers.maximizer import Maximizer
 
 _SLOWDOWN = 2  # times as long as the verdict took may go into its evidence, unless that was asked for
 _LEAST_SECONDS = 2.0  # so that a quick verdict's evidence does not depend on how busy the machine is
+_LATE = "time ran out"
 _SCOUTING_EFFORT = 2  # for a question that the verdict did not need
 
 
@@ -47,16 +48,20 @@ def with_evidence(
     seconds, start = options.timeout, time.monotonic()
     if not (options.certificates or options.require_certificates):
         seconds = min(seconds, max(_SLOWDOWN * result.seconds, _LEAST_SECONDS))
-    send(Progress(result, seconds + 1))  # a late stop by itself is cheaper than a new worker
+    send(Progress(_without(result, _LATE), seconds + 1))  # a late stop by itself is cheaper than a new worker
     runner.clock.restart(seconds)
     try:
         certificate = _certificate(runner, decision, result, options.certificates)
     except (Undecided, InputError, OutOfTime, RecursionError) as stop:
-        result = replace(result, provers=(*result.provers, f"no certificate: {str(stop) or 'time ran out'}"))
+        result = _without(result, str(stop) or _LATE)
     else:
         evidence = Evidence.CERTIFICATE if result.evidence is Evidence.SOLVER else result.evidence
         result = replace(result, evidence=evidence, certificate=certificate)
     return replace(result, seconds=result.seconds + time.monotonic() - start)
+
+
+def _without(result: Checked, reason: str) -> Checked:
+    return replace(result, uncertified=reason, provers=(*result.provers, f"no certificate: {reason}"))
 
 
 def _certificate(runner: Runner, decision: Decision, result: Checked, keeping: bool) -> Document | None:
