@@ -82,7 +82,7 @@ class Eager(referee.Answers):
         return "none"
 
     def refutation(self, name, lowering):
-        proof = refuting.refutation(lowering, Clock(5))
+        proof = refuting.refutation(lowering, Clock(1))
         return storing.write_refutation(proof) if proof else next(iter(self.document["refutations"].values()))
 
 
