@@ -20,6 +20,8 @@ FALSE = [
     "forall p in probs. p(w1) * p(w1) != 1/2",
     "forall p in probs, q in probs. (p(w1) - q(w2)) ^ 2 + (p(w2) - 1/977) ^ 2 > 0",
     "forall p in probs, A in events. p(A) * p(not A) <= 1/4 - 1e-30",
+    "forall p in probs. (forall x in reals. x * x >= p(w1) - 1) and (forall y in reals. y != p(w1) + 1/977)",
+    "forall p in probs, q in probs. p(w1) >= q(w1) implies p(w1) <= q(w1) + 976/977",
     "forall x in reals, y in reals. x * x + y * y > 2 * x * y",
     "forall p in probs. p(w1) > 0 implies p(w1) ^ (1/2) > p(w1)",
     "forall ps in profiles. marginalization(geometric_mean, ps)",

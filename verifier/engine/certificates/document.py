@@ -95,6 +95,10 @@ def read(content: bytes) -> Document:
     return document
 
 
+def _is_container_for(value: object, shape: Any) -> bool:
+    return isinstance(value, dict if isinstance(shape, dict | _Table) else list)
+
+
 def _fits(value: Any, shape: Any, depth: int) -> bool:
     if isinstance(shape, type):
         return type(value) is shape
@@ -102,7 +106,7 @@ def _fits(value: Any, shape: Any, depth: int) -> bool:
         return isinstance(value, str) and len(value) <= 2 * limits.NUMBER_DIGITS and bool(shape.fullmatch(value))
     if isinstance(shape, _Either):
         return any(_fits(value, option, depth) for option in shape.options)
-    if not depth or type(value) is not (dict if isinstance(shape, dict | _Table) else list):
+    if not depth or not _is_container_for(value, shape):
         return False
     if isinstance(shape, _Table):
         return all(_fits(each, shape.values, depth - 1) for each in value.values())
