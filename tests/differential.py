@@ -113,7 +113,7 @@ def verdict_survives_brute_force(random):
     scenario, prefix, body = quantified(random, named)
     where_defined = random.random() < 0.3
     text = f'{scenario}check "" {"" if named else "for 2..3 worlds"} {"where defined" * where_defined}: {prefix}{body}'
-    result = one(text, timeout=SECONDS)
+    result = one(text, timeout=SECONDS, evidence=random.random() < 0.2)
     if isinstance(result, Diagnostic):
         assert result.code.startswith("E4"), f"{text}\n{result}"
         return "undecided"

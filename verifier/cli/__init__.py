@@ -45,7 +45,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for ending in (signal.SIGINT, signal.SIGTERM):  # either one unwinds the run, which ends its workers
+        signal.signal(ending, signal.default_int_handler)
     try:
         status = cocredo.main(prog_name="cocredo", standalone_mode=False)
     except click.ClickException as error:

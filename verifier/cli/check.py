@@ -71,7 +71,7 @@ def check(watch: bool, timeout: float, jobs: int, tolerance: str, **given: Any) 
 def _with_evidence(settings: Options, given: dict[str, Any]) -> Options:
     smt2, cross_check, required = map(given.pop, ("smt2", "cross_check", "require_certificates"))
     if cross_check and not importlib.util.find_spec("cvc5"):
-        raise InputError(Code.FILE, "`--cross-check` needs cvc5", "install it with `pip install 'cocredo[cvc5]'`")
+        raise InputError(Code.FILE, "`--cross-check` needs cvc5", "install it with `pip install cvc5`")
     if smt2 and settings.scheduler:
         raise click.UsageError("`--smt2` writes on this machine, so leave out `--scheduler`")
     for folder in filter(None, (smt2, given["certificates"])):
