@@ -148,6 +148,10 @@ def test_a_claim_with_no_value_is_undefined_and_so_is_its_negation(claim):
         (" where defined: forall x in [1]. exists r in probs. r(a | {a, b}) > x", "undefined"),
         (" where defined: forall r in probs. exists x in reals. x = r(a | {a, b})", "certified"),
         (": exists r in probs. r(a) > 1", "refuted"),
+        (": exists x in reals. p in (if x = x then {q} else {p})", "refuted"),
+        (": forall r in probs, s in (if r(a) > 1/3 then Nobody else Half). s(a) = 1/2", "certified"),
+        (": forall r in probs, s in (if r(a) <= 1 then Nobody else Half). false", "vacuous"),
+        (": forall r in probs. if r(a) * r(b) > 1/5 then true else (r(c) > 1 implies false)", "certified"),
     ],
 )
 def test_the_edges_of_the_verdicts(check, expected):

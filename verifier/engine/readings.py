@@ -19,6 +19,11 @@ def _inside(term: Term, op: Op, change: Callable[[Term], Term], name: str) -> Te
     return Term(op, Kind.CLAIM, term.args, term.data.then(change, name), span=term.span)
 
 
+def _in_branches(term: Term, change: Callable[[Term], Term]) -> Term:
+    """Grounding resolves an `if` once its test has a value, so a reading must look through one that is left."""
+    return claim(Op.IF, term.args[0], *map(change, term.args[1:]))
+
+
 def premises(term: Term, where_defined: bool) -> Term:
     """True if the leading run of `forall`s and `implies` premises can be met together."""
 
@@ -27,6 +32,8 @@ def premises(term: Term, where_defined: bool) -> Term:
 
     if term.op is Op.FORALL or term.op in _CHAINS:
         return _inside(term, Op.EXISTS, inner, f"premises {where_defined}")
+    if term.op is Op.IF:
+        return _in_branches(term, inner)
     if term.op is Op.EACH:
         return Term(Op.OR, Kind.CLAIM, list(map(inner, term.args)), span=term.span)
     if term.op is Op.IMPLIES:
@@ -88,6 +95,8 @@ def lacks_instance(term: Term) -> Term | None:
         return claim(Op.AND, undefined(term), claim(Op.HOLDS, fails))
     if term.op is Op.FORALL or term.op in _CHAINS:
         return _inside(term, Op.EXISTS, lambda part: lacks_instance(part) or FALSE, "lacks an instance")
+    if term.op is Op.IF:
+        return _in_branches(term, lambda part: lacks_instance(part) or FALSE)
     if term.op in (Op.AND, Op.EACH):
         found = [each for each in map(lacks_instance, term.args) if each]
         return claim(Op.OR, *found) if found else None
@@ -101,8 +110,8 @@ def conditions(term: Term, sample: Callable[[Term], Term | None]) -> list[Span]:
     if term.op is Op.EXISTS:
         body = sample(term)
         return conditions(body, sample) if body else []
-    if term.op in _CHAINS or term.op is Op.AND or (term.op is Op.OR and _is_listed(term)):
-        parts = term.args[:1] if term.op in _CHAINS else term.args
+    if term.op in (*_CHAINS, Op.AND, Op.IF) or (term.op is Op.OR and _is_listed(term)):
+        parts = term.args[:1] if term.op in _CHAINS else term.args[term.op is Op.IF :]
         return list(dict.fromkeys(span for part in parts for span in conditions(part, sample)))
     return [term.span] if term.span else []
 
@@ -114,6 +123,8 @@ def without(term: Term, dropped: Collection[Span]) -> Term:
         return _inside(term, Op.EXISTS, lambda part: without(part, dropped), name)
     if term.op is Op.AND or (term.op is Op.OR and _is_listed(term)):
         return claim(term.op, *(without(part, dropped) for part in term.args))
+    if term.op is Op.IF:
+        return _in_branches(term, lambda part: without(part, dropped))
     return TRUE if term.span in dropped else term
 
 
