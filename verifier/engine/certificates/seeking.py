@@ -47,6 +47,8 @@ def with_evidence(
         return result
     seconds, start = options.timeout, time.monotonic()
     if not (options.certificates or options.require_certificates):
+        if any(entry.stage.ctx.gridded for entry in decision.sizes.values()):
+            return _without(result, "the search on a grid is slow and seldom succeeds, so it runs only on request")
         seconds = min(seconds, max(_SLOWDOWN * result.seconds, _LEAST_SECONDS))
     send(Progress(_without(result, _LATE), seconds + 1))  # a late stop by itself is cheaper than a new worker
     runner.clock.restart(seconds)
