@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -171,6 +171,14 @@ class Poly:
                 kept = Poly({tuple(each for each in monomial if each not in images): weight})
                 parts.append(product((images[each] for each in monomial if each in images and each not in fixed), kept))
         return total(parts)
+
+    def columns(self, among: Container[Symbol]) -> dict[Symbol | None, Poly]:
+        """For a polynomial linear in some variables: the coefficient of each that occurs, and under None the rest."""
+        parts: dict[Symbol | None, dict[Monomial, Rational]] = {}
+        for monomial, weight in self.terms.items():
+            own = next((each for each in monomial if each in among), None)
+            parts.setdefault(own, {})[tuple(each for each in monomial if each is not own)] = weight
+        return {own: Poly(terms) for own, terms in parts.items()}
 
     def on_simplex(self) -> Poly:
         """A shorter polynomial with the same values, if using that blocks sum to 1 gives one."""

@@ -24,7 +24,7 @@ from verifier.encode.formulas import (
 )
 from verifier.encode.functions import Substitution
 from verifier.encode.membership import contains, inhabited
-from verifier.encode.polynomials import ONE, ZERO, Monomial, Poly, Rational, Symbol, constant, of, total, variables
+from verifier.encode.polynomials import ONE, ZERO, Poly, Symbol, constant, of, total, variables
 from verifier.encode.quotients import Quotient
 from verifier.encode.shapes import Piece, Shape
 
@@ -72,12 +72,9 @@ def _eliminated(region: Shape, x: Sequence[Symbol], body: Formula) -> Formula | 
 
 def _by_values(region: Shape, x: Sequence[Symbol], body: Formula) -> Formula | None:
     """A linear condition on a member is a condition on the set of values of one gamble."""
-    columns: dict[Symbol | None, dict[Monomial, Rational]] = {each: {} for each in (*x, None)}
-    for monomial, weight in body.poly.terms.items():
-        own = next((each for each in monomial if each in columns), None)
-        columns[own][tuple(each for each in monomial if each is not own)] = weight
-    level = Quotient((-Poly(columns.pop(None)),))
-    found = shapes.values(region, Quotient(tuple(map(Poly, columns.values()))), loosely=body.op in (">", "!="))
+    columns = body.poly.columns(set(x))
+    level, gamble = Quotient((-columns.get(None, ZERO),)), Quotient(tuple(columns.get(each, ZERO) for each in x))
+    found = shapes.values(region, gamble, loosely=body.op in (">", "!="))
     if found is None:
         return None
     if body.op == "=":

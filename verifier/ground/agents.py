@@ -46,7 +46,7 @@ def ecb_spf(ctx: Context, *args: Value) -> Items:
 
 def _panel(ctx: Context, request: Request) -> Items:
     assert ctx.span is not None
-    ctx.symmetric = False
+    ctx.depend_on_order()
     return Items(holder(ctx, opinion) for opinion in ctx.tables(request, ctx.worlds, ctx.span).opinions)
 
 

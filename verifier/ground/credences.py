@@ -27,7 +27,8 @@ from verifier.ground.values import Cells, Empty, Family, Given, Items, Loose, Va
 
 
 def gamble(ctx: Context, *entries: Value) -> Value:
-    numbers, ctx.symmetric = [as_number(ctx, entry) for entry in entries], False
+    ctx.depend_on_order()
+    numbers = [as_number(ctx, entry) for entry in entries]
     return vector(ctx, numbers, ctx.base) if len(numbers) == ctx.worlds.count else Loose(numbers, Kind.GAMBLE, ctx.span)
 
 

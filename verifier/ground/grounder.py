@@ -128,7 +128,8 @@ class Grounder:
         return value
 
     def _declared(self, target: syntax.Declared) -> Value:
-        worlds, self.ctx.symmetric = self.ctx.worlds, False
+        self.ctx.depend_on_order()
+        worlds = self.ctx.worlds
         if isinstance(worlds, Assignments):
             return self.ctx.event(worlds.event(target.index))
         if target.form == "quantity":

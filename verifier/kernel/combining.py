@@ -8,11 +8,7 @@ from contextlib import suppress
 from verifier.core.errors import Undecided
 from verifier.kernel import regions as r
 from verifier.kernel.geometry import Geometry
-from verifier.kernel.regions import Region
-
-
-def alternatives(region: Region) -> Sequence[Region]:
-    return region.operands if isinstance(region, r.Union) else [region]
+from verifier.kernel.regions import Region, alternatives
 
 
 def union(geometry: Geometry, operands: Sequence[Region]) -> Region:

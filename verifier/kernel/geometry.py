@@ -179,16 +179,13 @@ class Geometry:
             case r.Scaled() if region.factor:
                 return self.contains(region.inner, tuple(entry / region.factor for entry in point))
             case r.Sum(operands=[r.Rays(inner=r.Union() | r.Points()) as rays, other]):
-                return any(self._beyond(part, other, point) for part in self._lists(rays.inner))
+                return any(self._beyond(part, other, point) for part in r.alternatives(rays.inner))
             case r.Posi() | r.Hull() | r.Rays() | r.Sum() if region.convex:
                 return self.remembered(("separator", region), lambda: Separator(region, self, self.programs)).contains(
                     point
                 )
         tree = region.cone(constants(point), UNIT, self)
         return holds(tree, {}) or self.programs.satisfy(tree) is not None
-
-    def _lists(self, region: Region) -> Sequence[Region]:
-        return region.operands if isinstance(region, r.Union) else [region]
 
     def _beyond(self, part: Region, other: Region, point: Vector) -> bool:
         """Whether the point is in rays(part) + other. That holds just if part meets rays(point - other)."""

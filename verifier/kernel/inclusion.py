@@ -9,7 +9,6 @@ from verifier.core.errors import Undecided
 from verifier.core.linear import CONSTANT, Row
 from verifier.core.numbers import ONE, ZERO, Real, total
 from verifier.kernel import regions as r
-from verifier.kernel.combining import alternatives
 from verifier.kernel.constraints import (
     UNIT,
     AnyOf,
@@ -56,7 +55,7 @@ def _outlier(geometry: Geometry, inner: Region, outer: Region) -> Vector | None:
         found = outlier(geometry, inner.inner, outer.inner)
         return found and tuple(inner.factor * entry for entry in found)
     if isinstance(inner, r.Sum) and len(inner.operands) == 2:
-        for part in alternatives(outer):
+        for part in r.alternatives(outer):
             if isinstance(part, r.Sum) and _absorbs(geometry, part, inner.operands[1]):
                 # Adding the second operand leaves this part where it is, so only the first can lead out of it.
                 found = outlier(geometry, inner.operands[0], part)

@@ -177,6 +177,10 @@ class Union(Combined):
         return any_of(each.cone(x, t, shop) for each in self.operands)
 
 
+def alternatives(region: Region) -> Sequence[Region]:
+    return region.operands if isinstance(region, Union) else [region]
+
+
 class Intersection(Combined):
     def cone(self, x: Forms, t: Linear, shop: Workshop) -> Tree:
         first = next((k for k, each in enumerate(self.operands) if each.credal), len(self.operands))

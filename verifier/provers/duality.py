@@ -10,7 +10,7 @@ from itertools import islice
 
 from verifier.encode import formulas as f
 from verifier.encode.formulas import Formula, atom
-from verifier.encode.polynomials import Monomial, Poly, Rational, Symbol, of, total, variables
+from verifier.encode.polynomials import Poly, Symbol, of, total, variables
 from verifier.provers import products, smt
 from verifier.provers.outcomes import Attempt, Impossible, Outcome
 from verifier.provers.rewriting import eliminated, in_context, mapped, propagated, skolemized
@@ -92,12 +92,8 @@ def _refuted(cell: list[Formula], hidden: frozenset[Symbol]) -> Formula:
             continue
         times = of(variables(1, nonnegative=each.op != "=")[0])
         strict += [times] * (each.op == ">")
-        parts: dict[Symbol | None, dict[Monomial, Rational]] = {}
-        for monomial, weight in each.poly.terms.items():
-            own = next((symbol for symbol in monomial if symbol in hidden), None)
-            parts.setdefault(own, {})[tuple(symbol for symbol in monomial if symbol is not own)] = weight
-        for own, terms in parts.items():
-            columns.setdefault(own, []).append(times * Poly(terms))
+        for own, coefficient in each.poly.columns(hidden).items():
+            columns.setdefault(own, []).append(times * coefficient)
     constant = total(columns.pop(None, []))
     cancels = (atom(-total(column), ">=" if own and own.nonnegative else "=") for own, column in columns.items())
     return f.either(*outside, f.both(*cancels, atom(-constant, ">="), atom(total(strict) - constant, ">")))
