@@ -12,11 +12,11 @@ from verifier.api.errors import bad_input
 from verifier.api.writing import exact, label
 from verifier.core.decimals import write_decimal
 from verifier.core.errors import Code, suggest
-from verifier.ground.declarations import agent_tree
-from verifier.ground.opinions import generated
 from verifier.lang import syntax
 from verifier.lang.printer import write_file
 from verifier.lang.trees import BUILT, Part, call, chain, form, let
+from verifier.space.declarations import agent_tree
+from verifier.space.opinions import generated
 
 PANEL = "panel"
 _FLOAT_NOISE = fmpq(1, 10**6)

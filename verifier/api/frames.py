@@ -17,9 +17,9 @@ from verifier.commands.pool.settings import Settings
 from verifier.commands.pool.sources import Study, study_of
 from verifier.core import errors
 from verifier.core.algebra import Event
-from verifier.ground.declarations import event_tree, names_of, space_tree
-from verifier.ground.worlds import Scale
 from verifier.lang.trees import Part
+from verifier.space.declarations import event_tree, names_of, space_tree
+from verifier.space.worlds import Scale
 from verifier.tables.files import read_sheet
 from verifier.tables.questions import only
 from verifier.tables.rows import Sheet, require_few_cells, sheet_of

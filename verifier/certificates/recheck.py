@@ -20,11 +20,11 @@ from verifier.core.scope import Scope
 from verifier.elaborate import stored
 from verifier.elaborate.elaborator import Elaborator
 from verifier.elaborate.scenario import Scenario
-from verifier.ground.worlds import Scale
 from verifier.kernel.check import check
 from verifier.lang import syntax
 from verifier.lang.program import load
 from verifier.protocol.tasks import Task
+from verifier.space.worlds import Scale
 
 
 class Loaded:

@@ -15,11 +15,11 @@ from verifier.elaborate import cuts
 from verifier.elaborate.scenario import READERS, Scenario
 from verifier.ground.grounder import locate
 from verifier.ground.probe import probe
-from verifier.ground.worlds import Scale, Worlds
 from verifier.lang import syntax
 from verifier.lang.builtins import USE_AGENTS, USE_VERTICES
 from verifier.lang.program import load, parts_of, reachable, walk
 from verifier.provers.wiring import Stage
+from verifier.space.worlds import Scale, Worlds
 
 
 def prepare(source: Source, tolerance: fmpq, clock: Clock) -> Scenario:

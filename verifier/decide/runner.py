@@ -15,7 +15,6 @@ from verifier.core.scope import Size
 from verifier.decide.decision import Decision
 from verifier.elaborate.scenario import Scenario
 from verifier.ground.grounder import locate
-from verifier.ground.worlds import Worlds
 from verifier.kernel.terms import Statement
 from verifier.lang import syntax
 from verifier.provers.attempts import Attempts
@@ -23,6 +22,7 @@ from verifier.provers.general_proof import GeneralProof
 from verifier.provers.metered import Metered
 from verifier.provers.outcomes import Observer
 from verifier.provers.wiring import Stage
+from verifier.space.worlds import Worlds
 
 if TYPE_CHECKING:
     from verifier.explain.plain_values import Plain

@@ -9,11 +9,11 @@ from verifier.core.decimals import write_decimal
 from verifier.core.errors import Code, InputError
 from verifier.elaborate.formulas import FINEST, across, apply, bind, both, number, rational
 from verifier.elaborate.values import Text, Typed, Value, mismatch
-from verifier.ground.worlds import Scale, Worlds
 from verifier.kernel.terms import EVENT, Binder, Constant, Op, Term
+from verifier.space.worlds import Scale, Worlds
 
 if TYPE_CHECKING:
-    from verifier.ground.opinions import Opinion
+    from verifier.space.opinions import Opinion
     from verifier.tables.panel import Request
 
 

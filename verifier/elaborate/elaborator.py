@@ -32,14 +32,14 @@ from verifier.elaborate.values import (
     kind_of,
     mismatch,
 )
-from verifier.ground.worlds import Assignments, Scale, Worlds
 from verifier.kernel.terms import CLAIM, EVENT, NUMBER, Binder, Constant, Op, Statement, Term
 from verifier.lang import syntax
 from verifier.lang.program import OWN_PROBABILITY, Program
 from verifier.lang.syntax import Chain, Form, Name, Node
+from verifier.space.worlds import Assignments, Scale, Worlds
 
 if TYPE_CHECKING:  # the readers of tables are loaded only for a file that has one
-    from verifier.ground.opinions import Placed
+    from verifier.space.opinions import Placed
     from verifier.tables.panel import Request
 
 Tables = Callable[["Request", Worlds, Span], "Placed"]

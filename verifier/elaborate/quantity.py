@@ -7,8 +7,8 @@ from verifier.elaborate.formulas import NO_WORLDS, arguments, joined, rational
 from verifier.elaborate.kinds import as_number
 from verifier.elaborate.quantifiers import listing
 from verifier.elaborate.values import Quantity, Run, Typed, Value
-from verifier.ground.worlds import MIRRORED, Scale
 from verifier.kernel.terms import Constant, Op, Term
+from verifier.space.worlds import MIRRORED, Scale
 
 
 def compare(scale: Scale, relation: str, left: Value, right: Value) -> Term:

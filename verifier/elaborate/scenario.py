@@ -12,13 +12,13 @@ from verifier.core.errors import Code, InputError, Span
 from verifier.core.results import Heading, Note, Verdict
 from verifier.core.scope import Scope
 from verifier.elaborate.elaborator import Elaborator
-from verifier.ground.worlds import Assignments, Cut, Scale, Worlds
 from verifier.lang import syntax
 from verifier.lang.builtins import USE_AGENTS, USE_VERTICES
 from verifier.lang.program import Program, reachable
+from verifier.space.worlds import Assignments, Cut, Scale, Worlds
 
 if TYPE_CHECKING:
-    from verifier.ground.opinions import Placed
+    from verifier.space.opinions import Placed
     from verifier.tables.panel import Panel, Request
 
 READERS = {syntax.Builtin("table"), syntax.Builtin("ecb_spf")}
@@ -37,7 +37,7 @@ class Scenario:
     remarks: dict[Request, tuple[str, ...]] = field(default_factory=dict)
 
     def table(self, request: Request, worlds: Worlds, asked_at: Span) -> Placed:
-        from verifier.ground.opinions import place  # only a file with a table needs these
+        from verifier.space.opinions import place  # only a file with a table needs these
         from verifier.tables.files import read_panel
 
         request = located(request, asked_at)

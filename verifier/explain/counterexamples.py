@@ -16,15 +16,15 @@ from verifier.core.scope import CLOSED
 from verifier.core.terms import VECTOR_KINDS, Kind, Op, Term
 from verifier.explain import notation
 from verifier.explain.exhibit import Exhibit
-from verifier.ground.declarations import event_tree, names_of, space_tree
 from verifier.ground.values import Items, Value
-from verifier.ground.worlds import Scale, Worlds
 from verifier.lang import syntax
 from verifier.lang.builtins import BUILTINS
 from verifier.lang.printer import write_file, write_statement
 from verifier.lang.program import Program, library, reachable
 from verifier.lang.trees import BUILT, Part, bind, call, form, let, verbatim
 from verifier.provers.wiring import Stage
+from verifier.space.declarations import event_tree, names_of, space_tree
+from verifier.space.worlds import Scale, Worlds
 
 
 def scenario_text(program: Program, check: syntax.Check, result: Checked, folder: str) -> str:

@@ -15,10 +15,10 @@ from verifier.ground.context import Context, is_constant, mismatch
 from verifier.ground.credences import constant_algebra, expectation
 from verifier.ground.quantifiers import deferred
 from verifier.ground.values import Items, Text, Value
-from verifier.ground.worlds import Scale
+from verifier.space.worlds import Scale
 
 if TYPE_CHECKING:
-    from verifier.ground.opinions import Opinion
+    from verifier.space.opinions import Opinion
     from verifier.tables.panel import Request
 
 
@@ -68,7 +68,7 @@ def _text(value: Value) -> str:
 def holder(ctx: Context, opinion: Opinion) -> Term:
     """The agent who holds an opinion."""
 
-    from verifier.ground.opinions import relations  # only a file with a table needs it
+    from verifier.space.opinions import relations  # only a file with a table needs it
 
     def statements(own: Term) -> list[Term]:
         stated = []

@@ -15,10 +15,10 @@ from verifier.core.errors import Code, InputError, NotConstant, Span, Undecided,
 from verifier.core.scope import Size
 from verifier.core.terms import SET_KINDS, Kind, Op, Term
 from verifier.ground.values import Assessment, Choice, Family, Function, Items, Loose, Value, noun
-from verifier.ground.worlds import Worlds
+from verifier.space.worlds import Worlds
 
 if TYPE_CHECKING:
-    from verifier.ground.opinions import Placed
+    from verifier.space.opinions import Placed
     from verifier.tables.panel import Request
 
 

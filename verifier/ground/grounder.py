@@ -16,10 +16,10 @@ from verifier.ground.context import Context, mismatch
 from verifier.ground.kinds import as_claim, written_out
 from verifier.ground.quantifiers import guarding, quantify
 from verifier.ground.values import Bindings, Empty, Family, Function, Given, Quantity, Structure, Text, Value, kind_of
-from verifier.ground.worlds import Assignments
 from verifier.lang import syntax
 from verifier.lang.program import OWN_PROBABILITY
 from verifier.lang.syntax import Binder, Chain, Form, Name, Node
+from verifier.space.worlds import Assignments
 
 _FORMS: dict[str, Callable[..., Value]] = {
     "not": relations.complement,

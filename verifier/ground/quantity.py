@@ -11,7 +11,7 @@ from verifier.ground.context import Context
 from verifier.ground.kinds import as_number
 from verifier.ground.quantifiers import listing
 from verifier.ground.values import Empty, Quantity, Value
-from verifier.ground.worlds import MIRRORED, Scale
+from verifier.space.worlds import MIRRORED, Scale
 
 
 def compare(ctx: Context, relation: str, left: Value, right: Value) -> Value:

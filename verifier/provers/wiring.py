@@ -13,10 +13,10 @@ from verifier.geometry.evaluator import Evaluator
 from verifier.ground.context import Context, Tables
 from verifier.ground.grounder import Grounder
 from verifier.ground.relations import equal
-from verifier.ground.worlds import Worlds
 from verifier.provers.advisor import Advisor
 from verifier.provers.lp.maximizer import Maximizer
 from verifier.provers.outcomes import Observer
+from verifier.space.worlds import Worlds
 
 T = TypeVar("T")
 MOST_EFFORT = 8

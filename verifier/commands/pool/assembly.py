@@ -16,9 +16,9 @@ from verifier.core.algebra import Event
 from verifier.core.decimals import read_decimal, write_decimal
 from verifier.core.errors import Code, InputError
 from verifier.core.numbers import ONE, ZERO
-from verifier.ground.opinions import Opinion, Statement, generated, place
-from verifier.ground.phrases import Phrases
-from verifier.ground.worlds import Scale, Worlds
+from verifier.space.opinions import Opinion, Statement, generated, place
+from verifier.space.phrases import Phrases
+from verifier.space.worlds import Scale, Worlds
 from verifier.tables.marks import Marks
 from verifier.tables.panel import Panel, Request, fault, listed, quoted
 from verifier.tables.questions import Key, Topic

@@ -20,7 +20,7 @@ from verifier.core.errors import EvidenceError
 from verifier.core.linear import CONSTANT, Infeasible, Linear, Optimal, Row
 from verifier.core.numbers import ONE, ZERO
 from verifier.geometry.programs import Programs
-from verifier.ground.opinions import Opinion
+from verifier.space.opinions import Opinion
 
 Limits = dict[int, Bounds]
 Side = tuple[int, int]  # an event, and 1 for its lower limit or -1 for its upper

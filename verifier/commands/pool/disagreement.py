@@ -17,7 +17,7 @@ from verifier.commands.pool.masks import mask
 from verifier.commands.pool.pools import Answer, Pools
 from verifier.core.numbers import ZERO
 from verifier.core.quickxplain import quickxplain
-from verifier.ground.opinions import Statement
+from verifier.space.opinions import Statement
 
 Pair = tuple[int, int]
 _MOST_EVENTS = 200  # stated ones on which the experts are compared, beside the cells and the cumulative events

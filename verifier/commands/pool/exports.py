@@ -17,8 +17,8 @@ from verifier.commands.pool.pools import UNION, Answer
 from verifier.commands.pool.summaries import Ends, Summary
 from verifier.commands.pool.text import Writer
 from verifier.core.decimals import write_decimal
-from verifier.ground.worlds import Scale
 from verifier.report.text import safe
+from verifier.space.worlds import Scale
 
 INTERPOLATED = "interpolated"
 

@@ -24,9 +24,9 @@ from verifier.core.numbers import ZERO
 from verifier.core.verdicts import Evidence
 from verifier.geometry.budget import Budget
 from verifier.geometry.programs import Programs
-from verifier.ground.opinions import generated
-from verifier.ground.worlds import Scale
 from verifier.provers.lp.maximizer import Maximizer
+from verifier.space.opinions import generated
+from verifier.space.worlds import Scale
 from verifier.tables.probabilities import FLOAT_NOISE
 
 _MANY = 8  # experts, from which on it pays to find those with equal bounds

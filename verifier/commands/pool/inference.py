@@ -12,10 +12,10 @@ from flint import fmpq
 from verifier.commands.pool.settings import Settings
 from verifier.core.decimals import write_decimal
 from verifier.core.errors import Code, InputError, Span
-from verifier.ground.opinions import is_other, ranges_of, unit_of, written_in
-from verifier.ground.phrases import ends, leaves, pieces
-from verifier.ground.worlds import Scale, Worlds
 from verifier.lang.syntax import Space
+from verifier.space.opinions import is_other, ranges_of, unit_of, written_in
+from verifier.space.phrases import ends, leaves, pieces
+from verifier.space.worlds import Scale, Worlds
 from verifier.tables.cells import NUMBER, plain, read_number
 from verifier.tables.histograms import bins_of
 from verifier.tables.panel import Entry, Layout, Panel, Range, fault, listed, quoted

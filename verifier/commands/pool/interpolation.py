@@ -11,8 +11,8 @@ from verifier.commands.pool.credal import Credal
 from verifier.commands.pool.masks import mask, members, runs
 from verifier.commands.pool.summaries import extent
 from verifier.core.numbers import ZERO
-from verifier.ground.opinions import Opinion
-from verifier.ground.worlds import Scale
+from verifier.space.opinions import Opinion
+from verifier.space.worlds import Scale
 
 
 class Spread:

@@ -20,13 +20,13 @@ from verifier.commands.pool.summaries import extent
 from verifier.core.algebra import Event
 from verifier.core.files import path_from
 from verifier.core.numbers import ZERO
-from verifier.ground.declarations import agent_tree, event_tree, names_of, space_tree
-from verifier.ground.opinions import relations
-from verifier.ground.worlds import Scale, Worlds
 from verifier.lang import syntax
 from verifier.lang.printer import write_file
 from verifier.lang.trees import Part, bind, call, chain, check, forall, form, let, string, verbatim
 from verifier.report.text import safe
+from verifier.space.declarations import agent_tree, event_tree, names_of, space_tree
+from verifier.space.opinions import relations
+from verifier.space.worlds import Scale, Worlds
 
 Line = syntax.Statement | str  # a string is a comment
 _MOST_PAIRS = 200  # that get a check each

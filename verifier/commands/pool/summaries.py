@@ -14,7 +14,7 @@ from verifier.commands.pool.credal import Credal
 from verifier.commands.pool.pools import AVERAGE, HULL, INTERSECTION, RULES, UNION, Answer, Pools
 from verifier.core.decimals import write_decimal
 from verifier.core.numbers import ZERO
-from verifier.ground.worlds import Scale
+from verifier.space.worlds import Scale
 
 
 class Ends(NamedTuple):

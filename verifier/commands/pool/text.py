@@ -17,9 +17,9 @@ from verifier.core.algebra import Algebra
 from verifier.core.errors import counted
 from verifier.core.results import Block, Table
 from verifier.core.verdicts import Evidence
-from verifier.ground.opinions import relations
-from verifier.ground.worlds import Scale
 from verifier.report.text import block_lines
+from verifier.space.opinions import relations
+from verifier.space.worlds import Scale
 from verifier.tables.panel import listed
 from verifier.tables.questions import title_of
 

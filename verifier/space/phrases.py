@@ -8,7 +8,7 @@ from functools import cached_property
 
 from verifier.core.algebra import Event
 from verifier.core.errors import Code, InputError, suggest
-from verifier.ground.worlds import Assignments, Cut, Scale, Worlds
+from verifier.space.worlds import Assignments, Cut, Scale, Worlds
 from verifier.tables.cells import plain
 from verifier.tables.panel import LONGEST_EVENT, Range, fault, listed, quoted
 from verifier.tables.ranges import read_range

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from verifier.core.algebra import Event
-from verifier.ground.worlds import Assignments, Scale, Worlds
 from verifier.lang import syntax
 from verifier.lang.trees import BUILT, Part, chain, form
+from verifier.space.worlds import Assignments, Scale, Worlds
 
 
 def names_of(worlds: Worlds) -> Sequence[str]:
