@@ -11,7 +11,6 @@ from verifier.kernel.proofs import BUILDERS, RULES
 
 STORED = ROOT / "tests" / "stored"
 LIBRARIES = {"z3", "cvc5", "numpy", "highspy"}
-TABLE_READERS = {"__init__.py", "worlds.py", "opinions.py", "phrases.py", "rounding.py"}
 
 
 def contents(folder):
@@ -21,8 +20,7 @@ def contents(folder):
 def assert_no_search(files):
     assert not {part for file in files for part in file.parts} & LIBRARIES
     folders = {file.resolve().relative_to(PACKAGE).parts[0] for file in ours(files)}
-    assert "kernel" in folders and not folders & {"provers", "geometry", "encode"}
-    assert {file.name for file in ours(files) if file.parent.name == "ground"} <= TABLE_READERS
+    assert "kernel" in folders and not folders & {"provers", "geometry", "encode", "ground"}
 
 
 @pytest.fixture(scope="module")
