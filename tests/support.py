@@ -4,8 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from verifier.core.errors import Diagnostic
-from verifier.core.results import Checked, Fault, Shown
+from verifier.core.errors import Diagnostic, Fault
+from verifier.core.results import Checked, Shown
 from verifier.protocol.messages import Load, Outline, Run
 from verifier.protocol.options import Options
 from verifier.provers.attempts import FAULT

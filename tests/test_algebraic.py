@@ -73,7 +73,7 @@ def is_proved(tmp_path, scope, claim):
     path = tmp_path / "claim.prop"
     path.write_text(f'check "claim" for {scope}: {claim}\n')
     scenario = prepare(read_source(path), fmpq(1, 100), Clock())
-    within = scenario.headings()[-1].scope
+    within = scenario.scope_of(scenario.program.statements[-1], scenario.declared_worlds())
     elaborator = Elaborator(scenario.program, scenario.declared_worlds(), scenario.table)
     statement = elaborator.statement(scenario.program.statements[-1], within, within)
     obligation = Obligation(next(iter(within.sizes())), Question.FALSE, False)

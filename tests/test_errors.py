@@ -7,7 +7,7 @@ from support import cocredo, error, run
 
 from verifier.core import limits
 from verifier.core.errors import Diagnostic
-from verifier.report.text import diagnostic_lines
+from verifier.report.lines import diagnostic_lines
 
 START = "worlds rain, snow, dry\nagent Ann { P(rain) >= 1/2 }\n"
 

@@ -12,7 +12,8 @@ import z3
 from certified import LAWS
 from support import CASES, ROOT, cocredo
 
-from verifier.core.results import Fault, exit_status
+from verifier.core.errors import Fault
+from verifier.core.results import exit_status
 from verifier.protocol.messages import Load, Run
 from verifier.protocol.options import Options
 from verifier.provers import cvc5_solver

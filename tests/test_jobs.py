@@ -9,9 +9,8 @@ import pytest
 from flint import fmpz, fmpz_mat
 
 from verifier.core.clock import Clock
-from verifier.core.errors import Code, Diagnostic, InputError
-from verifier.core.results import Fault
-from verifier.protocol.messages import Stopped
+from verifier.core.errors import Code, Diagnostic, Fault, InputError
+from verifier.protocol.envelopes import Stopped
 from verifier.protocol.options import Options
 from verifier.run.jobs import run_jobs
 from verifier.run.workers import Pool

@@ -18,7 +18,8 @@ from support import ROOT, cocredo, one, run
 from verifier import InputError, Scenario
 from verifier.core.figures import Chart, Plane, Stretch, Triangle, labels
 from verifier.pictures import plane_geometry
-from verifier.protocol.messages import Outline, Progress, Stopped
+from verifier.protocol.envelopes import Progress, Stopped
+from verifier.protocol.messages import Outline
 from verifier.protocol.options import Options
 from verifier.report import drawing, pictures
 from verifier.report.picture_files import save

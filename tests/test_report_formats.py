@@ -10,7 +10,8 @@ import pytest
 from markdown_it import MarkdownIt
 from support import CASES, cocredo, run
 
-from verifier.core.results import Fault, Note
+from verifier.core.errors import Fault
+from verifier.core.results import Note
 from verifier.report import baseline, formats, json_report
 
 EVERY_KIND = """

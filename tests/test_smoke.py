@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 from support import cocredo
 
-from verifier.cli import terminal
+from verifier.cli.meter import Meter
 
 CLAIMS = """worlds rain, snow, dry
 let panel = table("panel.xlsx")
@@ -50,9 +50,9 @@ def test_a_pool_of_a_table_with_accents(tmp_path):
 
 
 def test_the_line_of_progress(monkeypatch, capsys):
-    monkeypatch.setattr(terminal, "_is_terminal", lambda _: True)
+    monkeypatch.setattr("verifier.cli.meter.is_terminal", lambda _: True)
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("TERM", "xterm")
-    with terminal.Meter([], live=False) as meter:
+    with Meter([], live=False) as meter:
         meter.plan()
     assert "0/1" in capsys.readouterr().err

@@ -21,14 +21,16 @@ from verifier.commands.pool import pipeline, sources
 from verifier.commands.pool.settings import Settings
 from verifier.core import limits
 from verifier.core.clock import Clock
-from verifier.core.errors import Code, Diagnostic, Source
-from verifier.core.files import file_stem
-from verifier.core.results import Checked, Fault, Note, Result, Shown
+from verifier.core.errors import Code, Diagnostic, Fault, Source
+from verifier.core.outputs import file_stem
+from verifier.core.results import Checked, Note, Result, Shown
 from verifier.editor import problems, vocabulary
-from verifier.protocol.messages import Load, Outline, Progress, Run, Stopped, out_of_time
+from verifier.protocol.envelopes import Progress, Stopped, out_of_time
+from verifier.protocol.messages import Load, Outline, Run, cut_short
 from verifier.protocol.options import Options
-from verifier.protocol.tasks import attempt, cut_short
+from verifier.protocol.tasks import attempt
 from verifier.report import formats, html, text
+from verifier.report.lines import safe
 from verifier.run.service import Service
 from verifier.tables.questions import title_of
 
@@ -167,7 +169,7 @@ def _outcome(result: Result, source: Source) -> Json:
     if isinstance(result, Checked):
         return outcome | {"word": result.verdict.value, "missed": not result.ok}
     if isinstance(result, Shown):
-        return outcome | {"word": "unknown" if result.reason else "value", "value": text.safe(result.text)}
+        return outcome | {"word": "unknown" if result.reason else "value", "value": safe(result.text)}
     if isinstance(result, Diagnostic):
         return outcome | {"word": "error", "problem": _located(problems.placed(result, source), source.text)}
     return outcome | {"word": "note" if isinstance(result, Note) else "fault"}

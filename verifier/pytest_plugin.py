@@ -72,7 +72,8 @@ def _options(config: pytest.Config) -> Options:
 class PropertyFile(pytest.File):
     def collect(self) -> Iterator[CheckItem]:
         from verifier.protocol.messages import Load, Outline
-        from verifier.report.text import result_lines, safe
+        from verifier.report.lines import safe
+        from verifier.report.text import result_lines
         from verifier.run.suite import load_file
 
         options, seen = _options(self.config), Counter[str]()

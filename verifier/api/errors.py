@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from verifier.core.errors import Code, Diagnostic
-from verifier.core.results import Fault
-from verifier.report.text import diagnostic_lines, fault_lines
+from verifier.core.errors import Code, Diagnostic, Fault
+from verifier.report.lines import diagnostic_lines, fault_lines
 
 
 class InputError(ValueError):

@@ -21,7 +21,8 @@ from verifier.kernel.check import Judgement, Obligation, Proof, check
 from verifier.kernel.proofs import Hole, Refutation
 from verifier.kernel.terms import Statement
 from verifier.lang import syntax
-from verifier.protocol.messages import Progress, Run, speaks_of_memory
+from verifier.protocol.envelopes import Progress, speaks_of_memory
+from verifier.protocol.messages import Run
 from verifier.protocol.options import Options
 from verifier.provers.attempts import FAULT
 from verifier.provers.proof_search import prove

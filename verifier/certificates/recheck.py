@@ -11,12 +11,13 @@ from flint import fmpq
 from verifier.certificates import document
 from verifier.certificates.document import Certificate, Subject
 from verifier.certificates.inputs import fingerprints, require_unchanged, unproved
+from verifier.certificates.outcome import Rechecked
 from verifier.core.clock import Clock
 from verifier.core.decimals import read_decimal
 from verifier.core.errors import Code, Diagnostic, EvidenceError, InputError, Undecided, ValueFault
 from verifier.core.files import path_from, read_source
-from verifier.core.results import Checked, Evidence, Heading
 from verifier.core.scope import Scope
+from verifier.core.verdicts import Verdict
 from verifier.elaborate import stored
 from verifier.elaborate.elaborator import Elaborator
 from verifier.elaborate.scenario import Scenario
@@ -24,62 +25,48 @@ from verifier.kernel.check import check
 from verifier.lang import syntax
 from verifier.lang.program import load
 from verifier.protocol.tasks import Task
-from verifier.space.worlds import Scale
 
 
-class Loaded:
-    """A property file, read for rechecking."""
-
-    def __init__(self, scenario: Scenario) -> None:
-        self.scenario, self.headings, self.elaborator = scenario, scenario.headings(), scenario.elaborator()
-
-
-def rechecked(path: Path, tolerance: str, task: Task) -> Checked | Diagnostic:
-    """The verdict that the certificate proves, or why it is refused. `task.shared` holds the file that was read last.
-
-    For one of format 1, the result holds the certificate that replaces it.
-    """
+def rechecked(path: Path, tolerance: str, task: Task) -> Rechecked | Diagnostic:
+    """The verdict that the certificate proves, or why it is refused. `task.shared` holds the file last read."""
     certificate = document.read_file(path)
     subject = certificate.subject
     file = path_from(os.curdir, os.path.normpath(path.parent.resolve() / subject.file))
     if not os.path.isfile(file):
         remedy = "keep the certificates and the property file in the same places relative to each other"
         raise InputError(Code.FILE, f"the property file `{subject.file[:200]}` is not there", remedy)
-    task.publish(Heading(file, 1, subject.check[:200], None, Scope()))
-    if file not in task.shared:
+    task.publish(Rechecked(file, 1, subject.check[:200]))
+    loaded: dict[str, tuple[Scenario, Elaborator]] = task.shared
+    if file not in loaded:
         scenario = Scenario(load(read_source(Path(file)), lenient=True), read_decimal(tolerance) or fmpq(0))
-        if isinstance(scenario.declared_worlds(), Scale):
+        if scenario.program.space and scenario.program.space.form == "quantity":
             from verifier.elaborate.cuts import find_cuts
 
             find_cuts(scenario)
         scenario.refuse_other_worlds()
-        task.shared.clear()
-        task.shared[file] = Loaded(scenario)
-    loaded: Loaded = task.shared[file]
-    index = _position(loaded, subject)
-    heading, source = loaded.headings[index], loaded.scenario.program.statements[index]
-    assert isinstance(source, syntax.Check)
-    task.publish(heading)
-    if error := loaded.scenario.program.errors.get(source):
+        loaded.clear()
+        loaded[file] = scenario, scenario.elaborator()
+    scenario, elaborator = loaded[file]
+    source = _named(scenario, subject)
+    pending = Rechecked(file, source.span.line, source.name, Verdict(source.expected), scenario.scopes(source)[0])
+    task.publish(pending)
+    if error := scenario.program.errors.get(source):
         return error
     try:
         if certificate.statement is None:
             from verifier.certificates.migration import proved_afresh  # it loads the provers
 
-            return proved_afresh(loaded.scenario, index, heading, certificate, task.clock)
-        scope = established(loaded.scenario, loaded.elaborator, source, certificate, task.clock)
+            return proved_afresh(scenario, source, pending, certificate, task.clock)
+        scope = established(scenario, elaborator, source, certificate, task.clock)
     except InputError as refusal:
-        said = refusal.diagnostic()
-        return (
-            said
-            if refusal.span
-            else replace(said, message=f'"{heading.name}" at {file}:{heading.line}: {said.message}')
-        )
-    return Checked(heading, certificate.verdict, scope, Evidence.CERTIFICATE)
+        if not refusal.span:
+            refusal.message = f'"{source.name}" at {file}:{pending.line}: {refusal.message}'
+        return refusal.diagnostic()
+    return replace(pending, verdict=certificate.verdict, scope=scope)
 
 
-def _position(loaded: Loaded, subject: Subject) -> int:
-    found = [k for k, heading in enumerate(loaded.headings) if heading.expected and heading.name == subject.check]
+def _named(scenario: Scenario, subject: Subject) -> syntax.Check:
+    found = [x for x in scenario.program.statements if isinstance(x, syntax.Check) and x.name == subject.check]
     if not 1 <= subject.occurrence <= len(found):
         message = f'`{subject.file}` no longer has the check "{subject.check[:200]}"'
         raise InputError(Code.REJECTED, message, "restore the check, or delete its certificate")

@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from verifier.cli import options, terminal
-from verifier.core.errors import Code, Diagnostic, InputError
+from verifier.cli.meter import Meter
+from verifier.core.errors import Code, Diagnostic, Fault, InputError
 from verifier.core.outputs import Outputs, is_standard_output
-from verifier.core.results import Checked, Fault, Heading, Note, Result, Shown, exit_status
+from verifier.core.results import Checked, Heading, Note, Result, Shown, exit_status
 from verifier.protocol.options import Options
 from verifier.report import formats, text
 from verifier.report.changes import Change
@@ -117,7 +118,7 @@ class _Run:
         save = self._saver(outputs, export)
         if self.output:
             outputs.reserve(self.output)
-        with terminal.Meter(files, self._live) as meter:
+        with Meter(files, self._live) as meter:
             self._collect(meter, narrator, save, export)
         changes = None if stored is None else baseline.compare(stored, self.results, self._looked_for(files))
         self._report(outputs, narrator, changes)
@@ -174,11 +175,12 @@ class _Run:
 
     def _collect(
         self,
-        meter: terminal.Meter,
+        meter: Meter,
         narrator: text.Narrator,
         save: Callable[[Result], list[Result]],
         export: Export | None,
     ) -> None:
+        from verifier.cli.workers import command_pool
         from verifier.run.suite import run_paths
 
         def wanted(heading: Heading) -> bool:
@@ -194,7 +196,7 @@ class _Run:
                 with meter.lifted():
                     terminal.echo(lines, err=is_error)
 
-        with closing(run_paths(self.paths, self.settings, wanted)) as run:
+        with command_pool() as pool, closing(run_paths(self.paths, self.settings, wanted, pool)) as run:
             for result in run:
                 for each in (reported := save(result)):
                     record(each)

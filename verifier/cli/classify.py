@@ -7,8 +7,8 @@ from contextlib import closing
 import click
 
 from verifier.cli import options
-from verifier.core.errors import Diagnostic
-from verifier.core.results import Checked, Fault, Shown
+from verifier.core.errors import Diagnostic, Fault
+from verifier.core.results import Checked, Shown
 from verifier.protocol.options import Options
 from verifier.report import text
 
@@ -27,12 +27,14 @@ def classify(file: str, assessment: str, gambles: tuple[str, ...], timeout: floa
     \b
         cocredo classify bets.prop "A or no_partial_loss" "(2, -1)"
     """
+    from verifier.cli.workers import command_pool
     from verifier.commands.classify import NAME, questions, report
     from verifier.protocol.messages import WHILE_READING, Load
     from verifier.run.suite import run_suite
 
     settings = Options(timeout, evidence=False, memory=memory)  # one worker, as the questions share most of their work
-    with closing(run_suite([Load(NAME, settings, questions(file, assessment, gambles))], settings)) as run:
+    load = Load(NAME, settings, questions(file, assessment, gambles))
+    with command_pool() as pool, closing(run_suite([load], settings, lent=pool)) as run:
         everything = list(run)
     if problem := next((each for each in everything if isinstance(each, Diagnostic | Fault)), None):
         click.echo("\n".join(text.result_lines(problem)), err=True)

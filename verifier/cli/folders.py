@@ -13,8 +13,8 @@ from pathlib import Path
 from verifier.certificates import document
 from verifier.core import limits
 from verifier.core.errors import InputError
-from verifier.core.files import file_stem, path_from, read_source
-from verifier.core.outputs import Outputs
+from verifier.core.files import path_from, read_source
+from verifier.core.outputs import Outputs, file_stem
 from verifier.core.results import Checked, Note, Result, Verdict
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import closing
-
 import click
 
 from verifier.cli import options
@@ -47,12 +45,12 @@ def frontier(
     FILE may define more axioms, each a claim about (F, ps), (F, ps, qs) or (F, D).
     Exit status: 0 every set was decided; 2 bad input; 3 some are undecided; 4 internal error.
     """
+    from verifier.cli.workers import command_pool
     from verifier.commands import frontier as search
     from verifier.commands import frontier_report as report
     from verifier.lang import program
     from verifier.lang.printer import write
     from verifier.protocol.messages import EXPRESSION, Load
-    from verifier.run.workers import Pool
 
     if grid and domain:
         raise click.UsageError("give `--grid` or `--domain`, not both")
@@ -65,7 +63,7 @@ def frontier(
     question = search.Question(tuple(names), domain or f"grid({grid or 2})", worlds, agents, explain)
     settings = Options(timeout, tolerance, memory=memory)
     try:
-        with closing(Pool()) as pool:
+        with command_pool() as pool:
             load = Load(files[0], settings) if files else Load(EXPRESSION, settings, "")
             found = search.frontier(pool, load, question)
     except search.Halt as halt:

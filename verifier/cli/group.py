@@ -9,10 +9,11 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from subprocess import Popen
 
 import click
 
-from verifier.cli.output import report_error
+from verifier.cli.terminal import report_error
 from verifier.core.errors import Code, InputError
 
 _COMMANDS = ("check", "classify", "frontier", "init", "library", "matrix", "plot", "pool", "recheck", "schema")
@@ -52,7 +53,8 @@ def cocredo() -> None:
     """Check claims about pooled and imprecise beliefs, exactly."""
 
 
-def run() -> int:
+def run(ahead: Popen[bytes] | None = None) -> int:
+    """`ahead` is a worker that is starting already, for the command to take from its context."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -60,7 +62,7 @@ def run() -> int:
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.default_int_handler)
     try:
-        status = _status()
+        status = _status(ahead)
     except OSError as error:  # from standard output or standard error, so there may be no way left to say so
         status = 141 if _is_closed_pipe(error) else 2
         if status == 2:
@@ -72,9 +74,9 @@ def run() -> int:
     return status
 
 
-def _status() -> int:
+def _status(ahead: Popen[bytes] | None) -> int:
     try:
-        status: int = cocredo.main(prog_name="cocredo", standalone_mode=False)
+        status: int = cocredo.main(prog_name="cocredo", standalone_mode=False, obj=ahead)
     except _ClosedPipe:
         raise BrokenPipeError from None
     except click.ClickException as error:

@@ -11,7 +11,7 @@ import click
 
 from verifier.core.errors import Code, InputError
 from verifier.core.outputs import Outputs
-from verifier.report.text import safe
+from verifier.report.lines import safe
 
 _DEFAULT = "claims.prop"
 

@@ -8,13 +8,14 @@ from pathlib import Path
 import click
 
 from verifier.cli import options
-from verifier.cli.output import report_error
-from verifier.core.errors import Code, Diagnostic, InputError
+from verifier.cli.terminal import report_error
+from verifier.core.errors import Code, Diagnostic, Fault, InputError
 from verifier.core.outputs import Outputs
-from verifier.core.results import Checked, Fault, Verdict
+from verifier.core.results import Checked, Verdict
 from verifier.protocol.options import Options
-from verifier.report import formats, text
+from verifier.report import formats
 from verifier.report import matrix as tables
+from verifier.report.lines import fault_lines
 from verifier.run.property_files import named_files
 
 _TABLES = {"text": tables.text, "markdown": tables.markdown, "latex": tables.latex}
@@ -49,14 +50,15 @@ def matrix(
 
     FILE may define rules and axioms of your own. With no --rule, its rules are shown, or else the library's.
     """
+    from verifier.cli.workers import command_pool
     from verifier.commands.matrix import cells
 
     outputs = Outputs(named_files([file] if file else [], rules))
     if output:
         outputs.reserve(output)
-    results = cells(
-        file, rules, axioms, scope, Options(timeout, tolerance, jobs, pictures=form == "html", memory=memory)
-    )
+    settings = Options(timeout, tolerance, jobs, pictures=form == "html", memory=memory)
+    with command_pool() as pool:
+        results = cells(pool, file, rules, axioms, scope, settings)
     if isinstance(results, str):
         click.echo(f"unknown: {results}\n  help: raise `--timeout` or `--memory`", err=True)
         return 3
@@ -67,7 +69,7 @@ def matrix(
     for error in errors:
         report_error(error)
     for fault in faults:
-        click.echo("\n".join(text.fault_lines(fault)), err=True)
+        click.echo("\n".join(fault_lines(fault)), err=True)
     if checks:
         remarks = (_EMPTY_CELL,) if any(isinstance(x, Diagnostic) and x not in errors for x in results) else ()
         report = _rendered(form, replace(tables.matrix_of(checks), remarks=remarks))

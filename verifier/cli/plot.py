@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from contextlib import closing
 from pathlib import Path
 
 import click
@@ -14,6 +13,7 @@ from verifier.core.outputs import Outputs, is_standard_output
 from verifier.core.results import Shown, exit_status
 from verifier.protocol.options import Options
 from verifier.report import formats, text
+from verifier.report.lines import safe
 from verifier.run.property_files import named_files
 
 
@@ -38,11 +38,11 @@ def plot(
     \b
     Example: cocredo plot panel.prop Ann Bob "hull([Ann, Bob])" -o panel.pdf
     """
+    from verifier.cli.workers import command_pool
     from verifier.core.figures import labels
     from verifier.lang.trees import show, verbatim
     from verifier.protocol.messages import Draw, Load
     from verifier.run.suite import ask
-    from verifier.run.workers import Pool
 
     outputs, target = Outputs(named_files([file], expressions)), output or Path(f"{file.stem}.svg")
     taken = InputError(Code.FILE, f"`{target}` already exists", "name the picture's file with `--output`")
@@ -53,7 +53,7 @@ def plot(
     load = Load(
         str(file), Options(timeout, tolerance, memory=memory), asked=tuple(show(verbatim(x)) for x in expressions)
     )
-    with closing(Pool()) as pool:
+    with command_pool() as pool:
         answer, notes = ask(pool, load, Draw)
     if not isinstance(answer, Shown) or answer.reason:
         lines = [f"nothing was drawn: {answer.reason}"] if isinstance(answer, Shown) else text.result_lines(answer)
@@ -61,7 +61,7 @@ def plot(
         return exit_status([answer])
     (figure,) = answer.explanation.figures
     for message in (*(note.message for note in notes), *figure.notes):
-        click.echo(text.safe(f"note: {message}"), err=True)
+        click.echo(safe(f"note: {message}"), err=True)
     if not labels(figure):
         click.echo("nothing was drawn", err=True)
         return 3
@@ -72,5 +72,5 @@ def plot(
         outputs.write(target, picture)
     elif not outputs.create(target, picture):
         raise taken
-    click.echo(text.safe(f"wrote {target}"), err=is_standard_output(target))
+    click.echo(safe(f"wrote {target}"), err=is_standard_output(target))
     return 0

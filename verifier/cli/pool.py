@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 from verifier.cli import options
-from verifier.cli.output import report_error
-from verifier.cli.terminal import Meter
+from verifier.cli.meter import Meter
+from verifier.cli.terminal import report_error
 from verifier.commands.pool.settings import Form, Settings
 from verifier.core.clock import Clock
 from verifier.core.errors import Code, InputError
 from verifier.core.outputs import Outputs
 from verifier.protocol.options import Options
-from verifier.report.text import safe
+from verifier.report.lines import safe
 from verifier.tables.selection import READINGS
 
 if TYPE_CHECKING:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -11,14 +12,13 @@ from pathlib import Path
 
 import click
 
+from verifier.certificates.outcome import Rechecked
 from verifier.cli import options, terminal
-from verifier.core import limits
-from verifier.core.errors import Code, Diagnostic, InputError
-from verifier.core.results import Checked, Fault, Heading, Note, Verdict
-from verifier.core.scope import Scope
-from verifier.protocol.messages import Stopped
+from verifier.core.errors import Code, Diagnostic, Fault, InputError
+from verifier.core.verdicts import Evidence, Verdict
+from verifier.protocol.envelopes import Stopped
 from verifier.protocol.options import Options
-from verifier.report import text
+from verifier.report.lines import EVIDENCE, diagnostic_lines, fault_lines, safe, verdict_line
 
 _STATUS = {"internal error": 4, "unreadable": 2, "rejected": 1, "unknown": 3, "valid": 0}  # the gravest first
 
@@ -39,50 +39,24 @@ def recheck(path: Path, upgrade: bool, timeout: float, memory: int, jobs: int, t
     Exit status: 0 every certificate is valid; 1 one is rejected; 2 bad input;
     3 time or memory ran out; 4 internal error.
     """
-    from verifier.certificates.recheck import rechecked
-    from verifier.run.jobs import run_jobs
+    from verifier.run.jobs import Named, run_jobs
     from verifier.run.workers import Pool
 
     files, tally = _files(path), Counter[str]()
-    works = (partial(rechecked, file, tolerance) for file in files)
+    works = (partial(Named("verifier.certificates.recheck:rechecked"), file, tolerance) for file in files)
     with closing(Pool()) as pool:
         outcomes = run_jobs(pool, works, Options(timeout, jobs=jobs, memory=memory), shared={})
         for file, outcome in zip(files, outcomes, strict=True):
             result = _placed(outcome, file)
-            terminal.echo(_lines(result), err=not isinstance(result, Checked))
-            if isinstance(result, Checked) and result.certificate:
-                result = _migrated(file, result.certificate, upgrade) or result
+            terminal.echo(_lines(result), err=not isinstance(result, Rechecked))
+            if isinstance(result, Rechecked) and result.upgraded:
+                from verifier.cli.upgrade import migrated  # only format 1 needs it
+
+                result = migrated(file, result.upgraded, upgrade) or result
             tally[_standing(result)] += 1
     others = "".join(f"; {tally[each]} {each}" for each in _STATUS if tally[each] and each != "valid")
     terminal.echo(["", f"{tally['valid']} of {len(files)} certificates valid{others}"])
     return next(status for each, status in _STATUS.items() if tally[each])
-
-
-def _placed(outcome: Checked | Stopped | Diagnostic | Fault, file: Path) -> Checked | Diagnostic | Fault:
-    """What names no file is about the certificate."""
-    if isinstance(outcome, Stopped):
-        heading = outcome.so_far or Heading(str(file), 1, file.name, None, Scope())
-        return Checked(heading, Verdict.UNKNOWN, heading.scope, reason=outcome.reason)
-    return outcome if isinstance(outcome, Checked) or outcome.file else replace(outcome, file=str(file))
-
-
-def _migrated(file: Path, certificate: dict[str, object], upgrade: bool) -> Diagnostic | None:
-    """Says that the verdict was proved afresh. Gives the error, if the file cannot be rewritten."""
-    from verifier.certificates import document
-    from verifier.core.outputs import Outputs
-
-    said = f"`{file}` has format 1, so its verdict was proved afresh"
-    try:
-        if upgrade:
-            if len(content := document.write(certificate)) > limits.CERTIFICATE_BYTES:
-                raise InputError(Code.LIMIT, "the new certificate would be past the size limit", "keep the old one")
-            Outputs().write(file, content)
-    except InputError as error:
-        terminal.echo(_lines(failure := error.diagnostic(str(file))), err=True)
-        return failure
-    done = f"it is rewritten in format {document.FORMAT}" if upgrade else "`--upgrade` stores that proof"
-    terminal.echo(text.result_lines(Note(str(file), f"{said}; {done}")))
-    return None
 
 
 def _files(path: Path) -> list[Path]:
@@ -97,15 +71,24 @@ def _files(path: Path) -> list[Path]:
     return files
 
 
-def _standing(result: Checked | Diagnostic | Fault) -> str:
-    if isinstance(result, Checked):
+def _placed(outcome: Rechecked | Stopped | Diagnostic | Fault, file: Path) -> Rechecked | Diagnostic | Fault:
+    """What names no file is about the certificate."""
+    if isinstance(outcome, Stopped):
+        return replace(outcome.so_far or Rechecked(str(file), 1, file.name), reason=outcome.reason)
+    return outcome if outcome.file else replace(outcome, file=str(file))
+
+
+def _standing(result: Rechecked | Diagnostic | Fault) -> str:
+    if isinstance(result, Rechecked):
         return "unknown" if result.verdict is Verdict.UNKNOWN else "valid"
     if isinstance(result, Fault):
         return "internal error"
     return "rejected" if result.code == Code.REJECTED.value else "unreadable"
 
 
-def _lines(result: Checked | Diagnostic | Fault) -> list[str]:
-    if isinstance(result, Checked):
-        return [text.safe(f"{text.headline(result)}  {result.heading.file}:{result.heading.line}")]
-    return list(text.result_lines(result))
+def _lines(result: Rechecked | Diagnostic | Fault) -> Iterable[str]:
+    if not isinstance(result, Rechecked):
+        return fault_lines(result) if isinstance(result, Fault) else diagnostic_lines(result)
+    basis = result.reason if result.verdict is Verdict.UNKNOWN else EVIDENCE[Evidence.CERTIFICATE]
+    said = verdict_line(result.name, result.verdict, result.scope, basis, result.expected)
+    return [safe(f"{said}  {result.file}:{result.line}")]

@@ -1,29 +1,24 @@
-"""Lines as they come, with colour and a line of progress if a person is watching."""
+"""Lines as they come, with colour if a person is watching."""
 
 from __future__ import annotations
 
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from collections.abc import Iterable
+from typing import TextIO
 
 import click
 
-from verifier.core.results import Checked, Result, Shown
-from verifier.report.text import safe
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
+from verifier.core.errors import Diagnostic
+from verifier.report.lines import diagnostic_lines
 
 _VERDICT = re.compile(r"^(certified|refuted|undefined|vacuous|unknown)(?=  )")
 _ALARM = re.compile(r"<- expected \w+$|but was expected to be \w+$|error\[E\d+\]|^  (verdict|value) (?= +\S)")
 _COLOURS = {"certified": "green", "refuted": "magenta", "undefined": "cyan", "vacuous": "cyan", "unknown": "yellow"}
 
 
-def _is_terminal(stream: TextIO) -> bool:
+def is_terminal(stream: TextIO) -> bool:
     return stream.isatty() and os.environ.get("TERM") != "dumb"
 
 
@@ -33,68 +28,10 @@ def _coloured(line: str) -> str:
 
 
 def echo(lines: Iterable[str], err: bool = False) -> None:
-    colour = _is_terminal(sys.stderr if err else sys.stdout) and not os.environ.get("NO_COLOR")
+    colour = is_terminal(sys.stderr if err else sys.stdout) and not os.environ.get("NO_COLOR")
     for line in lines:
         click.echo(_coloured(line) if colour else line, err=err)
 
 
-class Meter:
-    """How far a run is, on standard error if that is a terminal.
-
-    `live` says that lines go to standard output meanwhile. If those are piped, to a pager say, it stays away.
-    """
-
-    def __init__(self, files: Sequence[Path], live: bool) -> None:
-        shown = _is_terminal(sys.stderr) and (_is_terminal(sys.stdout) or not live)
-        self._positions = {str(file): position for position, file in enumerate(files, 1)}
-        self._progress: Progress | None = _progress() if shown else None
-        self._task = self._progress.add_task("", total=None) if self._progress else None
-        self._planned = 0
-
-    def __enter__(self) -> Meter:
-        if self._progress:
-            self._progress.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._progress:
-            self._progress.stop()
-
-    def plan(self, count: int = 1) -> None:
-        """More is to run. Files are read as the run reaches them, so the total grows."""
-        self._planned += count
-        if self._progress and self._task is not None:
-            self._progress.update(self._task, total=self._planned)
-
-    def count(self, result: Result) -> None:
-        if isinstance(result, Checked | Shown):
-            file = result.heading.file
-            place = f"file {self._positions.get(file, 1)} of {len(self._positions)}: {safe(Path(file).name)[:30]}"
-            self.advance(place)
-
-    def advance(self, description: str) -> None:
-        if self._progress and self._task is not None:
-            self._progress.update(self._task, advance=1, description=description)
-
-    @contextmanager
-    def lifted(self) -> Iterator[None]:
-        """Takes the line away while others are printed."""
-        self.__exit__()
-        yield
-        self.__enter__()
-
-
-def _progress() -> Progress:
-    from rich import progress
-    from rich.console import Console
-
-    return progress.Progress(
-        progress.BarColumn(20),
-        progress.MofNCompleteColumn(),
-        progress.TimeElapsedColumn(),
-        progress.TextColumn("{task.description}", markup=False),
-        console=Console(stderr=True),
-        transient=True,
-        redirect_stdout=False,
-        redirect_stderr=False,
-    )
+def report_error(error: Diagnostic) -> None:
+    click.echo("\n".join(diagnostic_lines(error)), err=True)

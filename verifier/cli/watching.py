@@ -13,7 +13,7 @@ from typing import NoReturn
 
 import click
 
-from verifier.cli.output import report_error
+from verifier.cli.terminal import report_error
 from verifier.core.errors import InputError
 from verifier.run.property_files import named_files, property_files
 

@@ -14,6 +14,7 @@ from verifier.lang.printer import write, write_file
 from verifier.lang.program import listed
 from verifier.lang.trees import BUILT, Part, bind, call, chain, check, form, let, shipped, show, text_of
 from verifier.report import text
+from verifier.report.lines import safe
 
 NAME = "<arguments>"
 _ASSESSMENT = "the assessment"
@@ -70,7 +71,7 @@ def _classified(gamble: str, results: Sequence[Result]) -> Iterator[str]:
     stated, closed, extended = classes = list(map(_classes, results[: len(stages)]))
     if "rejected" in extended and not {"rejected", "unknown"}.intersection(stated):
         closed.append("in limbo")
-    yield text.safe(gamble)
+    yield safe(gamble)
     yield from list(text.block_lines([Table(("", ""), tuple(zip(stages, map(", ".join, classes), strict=True)))]))[1:]
     for result, lead in zip(results[len(stages) :], _labels("gamble_reasons"), strict=True):
         yield from _reason(result, lead)

@@ -12,8 +12,8 @@ from dataclasses import dataclass, field, replace
 
 from verifier.commands.axiom_lattice import Lattice, Subset
 from verifier.core import limits
-from verifier.core.errors import Code, Diagnostic, InputError, Source
-from verifier.core.results import Checked, Evidence, Explanation, Fault, Shown, Verdict
+from verifier.core.errors import Code, Diagnostic, Fault, InputError, Source
+from verifier.core.results import Checked, Evidence, Explanation, Shown, Verdict
 from verifier.core.scope import Scope
 from verifier.lang.parser import parse_expression
 from verifier.lang.printer import write

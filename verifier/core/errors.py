@@ -8,6 +8,9 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
+from verifier.core.verdicts import Evidence as Evidence
+from verifier.core.verdicts import Verdict as Verdict
+
 
 @dataclass(frozen=True, eq=False)
 class Source:
@@ -136,3 +139,13 @@ def suggest(word: str, known: Iterable[str], otherwise: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+@dataclass(frozen=True)
+class Fault:
+    """An internal error."""
+
+    file: str
+    line: int | None
+    message: str
+    trace: str = ""

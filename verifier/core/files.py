@@ -3,7 +3,6 @@
 import io
 import math
 import os
-import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -49,12 +48,6 @@ def _text(content: bytes, path: Path, named_at: Span | None) -> str:
         message = f"`{path}` is not UTF-8, UTF-16 or Windows-1252 text"
         raise InputError(Code.FILE, message, "save it with the encoding UTF-8", named_at)
     return str(reading)
-
-
-def file_stem(file: str, name: str) -> str:
-    """What to call a file about the statement with this name."""
-    words = re.findall(r"[^\W_]+", f"{Path(file).stem} {name}".lower())
-    return "_".join(words).encode()[:120].decode(errors="ignore") or "check"
 
 
 def _remedy(path: Path, named_at: Span | None) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -155,3 +156,9 @@ def _explained(path: Path) -> Iterator[None]:
         raise
     except OSError as error:
         raise InputError(Code.FILE, f"cannot write `{path}`: {error.strerror}", "choose another place") from None
+
+
+def file_stem(file: str, name: str) -> str:
+    """What to call a file about the statement with this name."""
+    words = re.findall(r"[^\W_]+", f"{Path(file).stem} {name}".lower())
+    return "_".join(words).encode()[:120].decode(errors="ignore") or "check"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from verifier.core.errors import Diagnostic
+from verifier.core.errors import Diagnostic, Fault
 from verifier.core.scope import CLOSED, Onward, Scope
 from verifier.core.verdicts import Evidence as Evidence
 from verifier.core.verdicts import Verdict as Verdict
@@ -121,16 +121,6 @@ class Note:
 
     file: str
     message: str
-
-
-@dataclass(frozen=True)
-class Fault:
-    """An internal error."""
-
-    file: str
-    line: int | None
-    message: str
-    trace: str = ""
 
 
 Result = Checked | Shown | Note | Diagnostic | Fault

@@ -18,7 +18,7 @@ from verifier.elaborate import scenario
 from verifier.geometry.logic import Goal
 from verifier.kernel.check import obligations
 from verifier.lang import syntax
-from verifier.protocol.messages import out_of_time
+from verifier.protocol.envelopes import out_of_time
 from verifier.provers.attempts import steps_at
 from verifier.provers.general_proof import UNASKED, GeneralProof
 from verifier.provers.wiring import MOST_EFFORT, Stage

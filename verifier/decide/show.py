@@ -18,7 +18,7 @@ from verifier.ground.kinds import placed
 from verifier.ground.probe import probe
 from verifier.ground.values import Loose, Value
 from verifier.lang import syntax
-from verifier.protocol.messages import out_of_time
+from verifier.protocol.envelopes import out_of_time
 from verifier.provers.wiring import Stage
 
 _MOST_ANONYMOUS_WORLDS = 64

@@ -14,6 +14,7 @@ from verifier.decide.show import grounded
 from verifier.ground.grounder import locate
 from verifier.ground.probe import probe
 from verifier.lang import syntax
+from verifier.protocol.headings import headings_of
 from verifier.protocol.messages import Load
 from verifier.protocol.options import Options
 from verifier.protocol.tasks import attempt
@@ -42,7 +43,7 @@ def _answers(source: Source, seconds: float) -> Iterator[object]:
     program = runner.scenario.program
     yield from program.errors.values()
     runner.clock.restart(seconds)
-    for statement, heading in zip(program.statements, runner.scenario.headings(), strict=True):
+    for statement, heading in zip(program.statements, headings_of(runner.scenario), strict=True):
         if statement not in program.errors and runner.clock.remaining() > 0:
             yield attempt(partial(_examine, runner, statement, heading), source.path, heading.line)
 

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from flint import fmpq
 
 from verifier.core.errors import Code, InputError, Span
-from verifier.core.results import Heading, Note, Verdict
 from verifier.core.scope import Scope
 from verifier.elaborate.elaborator import Elaborator
 from verifier.lang import syntax
@@ -85,17 +84,6 @@ class Scenario:
 
     def elaborator(self) -> Elaborator:
         return Elaborator(self.program, self.declared_worlds(), self.table)
-
-    def headings(self) -> list[Heading]:
-        declared, headings, line, offset = self.declared_worlds(), [], 1, 0
-        for each in self.program.statements:
-            line, offset = line + each.span.source.text.count("\n", offset, each.span.start), each.span.start
-            expected = Verdict(each.expected) if isinstance(each, syntax.Check) else None
-            headings.append(Heading(each.span.source.path, line, each.name, expected, self.scope_of(each, declared)))
-        return headings
-
-    def notes(self) -> list[Note]:
-        return [Note(self.program.source.path, note) for notes in self.remarks.values() for note in notes]
 
 
 def located(request: Request, asked_at: Span) -> Request:

@@ -16,8 +16,8 @@ from lark.parsers.lalr_interactive_parser import InteractiveParser
 from verifier.core import limits
 from verifier.core.decimals import read_decimal
 from verifier.core.errors import Code, InputError, Source, Span, suggest
-from verifier.core.results import Verdict
 from verifier.core.scope import ANY, Onward, Scope, require_small_scope, searched
+from verifier.core.verdicts import Verdict
 from verifier.lang import syntax
 from verifier.lang.cache import FOLDER, kept
 from verifier.lang.syntax import Binder, Chain, Form, Name, Node

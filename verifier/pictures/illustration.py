@@ -15,7 +15,8 @@ from verifier.ground.values import Value, noun
 from verifier.lang import syntax
 from verifier.pictures import subjects
 from verifier.pictures.figures import PAYOFFS, Subject, canvas, figure
-from verifier.protocol.messages import Run, out_of_time
+from verifier.protocol.envelopes import out_of_time
+from verifier.protocol.messages import Run
 from verifier.provers.wiring import Stage
 
 _MOST_FIGURES = 2

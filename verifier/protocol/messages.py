@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
-from verifier.core.errors import Diagnostic
-from verifier.core.results import Heading, Note
+from verifier.core.results import Checked, Heading, Note, Shown, Verdict
+from verifier.protocol.envelopes import Progress
 from verifier.protocol.options import Options
 
 if TYPE_CHECKING:
@@ -71,54 +69,14 @@ class Draw(Run):
     """Put the values of this `show` and of all later ones into one figure."""
 
 
-@dataclass(frozen=True)
-class Job:
-    """Call `work` with a `Task`. `shared` is pickled, and left out if the worker has it already."""
-
-    work: Callable[[Any], object]
-    shared: bytes | None
-    file: str  # the one that an error names, if it has no place of its own
-
-
-@dataclass(frozen=True)
-class Envelope:
-    """A pickled request, with its limits. Every message about it carries its `number`."""
-
-    number: int
-    seconds: float
-    megabytes: int
-    request: bytes
-
-
-@dataclass(frozen=True)
-class Progress:
-    """The work has started, so its time runs. If the worker is killed, `so_far` is its result.
-
-    With `seconds`, that result is final, and the worker has at most so long from now on to add to it.
-    """
-
-    so_far: Any = None
-    seconds: float | None = None
-    error: Diagnostic | None = None  # one that is to be reported beside the result
-
-
-@dataclass(frozen=True)
-class Stopped:
-    """The worker ran out of memory, or of time. `so_far` is the last that it published."""
-
-    reason: str
-    so_far: Any = None
-
-
-def out_of_time(timeout: float) -> str:
-    return f"the time limit of {timeout:g} s was reached"
-
-
-def out_of_memory(megabytes: int) -> str:
-    return f"the memory limit of {megabytes} MB was reached"
-
-
-def speaks_of_memory(complaint: str) -> bool:
-    """Whether Python, FLINT, GMP, z3 or a C++ library says by this that it could get no more memory."""
-    signs = "MemoryError|out of memory|allocate memory|bad_alloc|overflow in mpz|Overflow creating size"
-    return bool(re.search(signs, complaint, re.IGNORECASE))
+def cut_short(heading: Heading, latest: Progress, reason: str, seconds: float) -> Checked | Shown:
+    """The result of a statement whose worker was stopped after it had sent `latest`."""
+    so_far: Checked | Shown | None = latest.so_far
+    if latest.seconds is not None and so_far:
+        return so_far
+    if heading.expected is None:
+        return Shown(heading, "unknown", reason=reason, seconds=seconds)
+    result = so_far or Checked(heading, Verdict.UNKNOWN, heading.scope)
+    if isinstance(result, Checked) and result.verdict is Verdict.UNKNOWN:
+        result = replace(result, reason=(result.reason or "") + reason)
+    return replace(result, seconds=seconds)

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import traceback
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from verifier.core.clock import Clock
-from verifier.core.errors import Code, Diagnostic, InputError, OutOfTime
-from verifier.core.results import Checked, Fault, Heading, Shown, Verdict
-from verifier.protocol.messages import Progress, Stopped, out_of_time, speaks_of_memory
+from verifier.core.errors import Code, Diagnostic, Fault, InputError, OutOfTime
+from verifier.protocol.envelopes import Progress, Stopped, out_of_time, speaks_of_memory
 
 
 class Task:
@@ -40,16 +38,3 @@ def attempt(work: Callable[[], object], file: str, line: int | None = None, seco
         if speaks_of_memory(complaint):
             return Stopped("memory ran out")
         return Fault(file, line, complaint, traceback.format_exc())
-
-
-def cut_short(heading: Heading, latest: Progress, reason: str, seconds: float) -> Checked | Shown:
-    """The result of a statement whose worker was stopped after it had sent `latest`."""
-    so_far: Checked | Shown | None = latest.so_far
-    if latest.seconds is not None and so_far:
-        return so_far
-    if heading.expected is None:
-        return Shown(heading, "unknown", reason=reason, seconds=seconds)
-    result = so_far or Checked(heading, Verdict.UNKNOWN, heading.scope)
-    if isinstance(result, Checked) and result.verdict is Verdict.UNKNOWN:
-        result = replace(result, reason=(result.reason or "") + reason)
-    return replace(result, seconds=seconds)

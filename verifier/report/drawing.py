@@ -10,7 +10,7 @@ from html import escape
 from typing import Literal
 
 from verifier.core.figures import Point
-from verifier.report.text import safe, width
+from verifier.report.lines import safe, width
 
 INK, MUTED, RULE, FAINT = "#1c2128", "#59636e", "#aab1b9", "#d5d9de"
 _MARGIN = 10

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from verifier.core.errors import Diagnostic
-from verifier.core.results import Checked, Fault, Note, Result, Shown
+from verifier.core.errors import Diagnostic, Fault
+from verifier.core.results import Checked, Note, Result, Shown
 from verifier.report.markup import Markup
 from verifier.report.matrix import matrices
 from verifier.report.text import basis_of, blocks_of, result_lines

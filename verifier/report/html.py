@@ -13,11 +13,12 @@ from typing import Any
 
 import jinja2
 
-from verifier.core.errors import Diagnostic
+from verifier.core.errors import Diagnostic, Fault
 from verifier.core.figures import Chart, Figure, Plane, labels
-from verifier.core.results import Checked, Fault, Note, Result, Shown, Table, Verdict
+from verifier.core.results import Checked, Note, Result, Shown, Table, Verdict
 from verifier.report import markup, text
 from verifier.report.changes import Change
+from verifier.report.lines import safe
 from verifier.report.matrix import Matrix, matrices
 
 MOST_PICTURES = 120  # different ones on a page
@@ -142,7 +143,7 @@ def render(template: str, **values: Any) -> str:
 def _printable(value: Any) -> Any:
     if not isinstance(value, str) or hasattr(value, "__html__"):  # a number, or markup from a macro
         return value
-    return "\n".join(map(text.safe, value.split("\n")))
+    return "\n".join(map(safe, value.split("\n")))
 
 
 @cache

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from verifier.core.errors import Diagnostic
-from verifier.core.results import Checked, Explanation, Fault, Note, Result, Shown
+from verifier.core.errors import Diagnostic, Fault
+from verifier.core.results import Checked, Explanation, Note, Result, Shown
 from verifier.core.scope import Scope
 from verifier.report.changes import Change
 from verifier.report.text import block_lines

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from verifier.core.errors import Diagnostic
-from verifier.core.results import Checked, Fault, Note, Result, Shown, Verdict
+from verifier.core.errors import Diagnostic, Fault
+from verifier.core.results import Checked, Note, Result, Shown, Verdict
 from verifier.report.changes import Change
-from verifier.report.text import result_lines, safe
+from verifier.report.lines import safe
+from verifier.report.text import result_lines
 
 
 def render(results: Sequence[Result], changes: Sequence[Change] | None = None) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from verifier.core.results import Block, Table
-from verifier.report.text import safe
+from verifier.report.lines import safe
 
 _CODE = re.compile(r"`([^`]+)`")
 # Brackets and underscores are escaped only where they could be markup, which keeps intervals and names readable.

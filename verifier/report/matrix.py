@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 
 from verifier.core.results import Block, Checked, Evidence, Result, Table, Verdict
 from verifier.core.scope import CLOSED, Scope
+from verifier.report.lines import safe
 from verifier.report.markup import LATEX, MARKDOWN
-from verifier.report.text import safe, table_lines
+from verifier.report.text import table_lines
 
 _AXIOM = re.compile(r"[\w '’()-]+")  # words, so that "yes" is never read as an answer to a formula
 _WORDS = {Verdict.CERTIFIED: "yes", Verdict.REFUTED: "no"}

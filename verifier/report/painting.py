@@ -14,7 +14,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.transforms import Affine2D
 
 from verifier.report.drawing import Drawing, Label, Pieces, bounds
-from verifier.report.text import safe
+from verifier.report.lines import safe
 
 _SETTINGS: dict[str, Any] = {"text.parse_math": False, "lines.scale_dashes": False, "pdf.fonttype": 42}
 _UNDATED: dict[str, dict[str, Any]] = {"pdf": {"CreationDate": None}, "png": {}}

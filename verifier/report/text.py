@@ -1,36 +1,16 @@
-"""Results as lines for a terminal. Control characters in a user's text are written as escapes."""
+"""Results as lines for a terminal, with their explanations and totals."""
 
 from __future__ import annotations
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from verifier.core.errors import Diagnostic, counted
-from verifier.core.results import Block, Checked, Evidence, Fault, Narration, Note, Result, Shown, Table, Verdict
+from verifier.core.errors import Diagnostic, Fault, counted
+from verifier.core.results import Block, Checked, Evidence, Narration, Note, Result, Shown, Table, Verdict
 from verifier.report.changes import Change
+from verifier.report.lines import EVIDENCE, diagnostic_lines, fault_lines, note_line, safe, verdict_line, width
 
-_EVIDENCE = {
-    Evidence.REPLAYED: "replayed exactly",
-    Evidence.CERTIFICATE: "proof checked exactly",
-    Evidence.SOLVER: "not checked by the kernel",
-}
 _INDENT = " " * 11
-
-
-def safe(text: str) -> str:
-    if text.isprintable():
-        return text
-    kept = "\u200c\u200d"  # joiners, which some scripts need
-    return "".join(c if c.isprintable() or c in kept else " " if c.isspace() else ascii(c)[1:-1] for c in text)
-
-
-def width(text: str) -> int:
-    """In terminal columns."""
-    if text.isascii():
-        return len(text)
-    visible = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in visible)
 
 
 def table_lines(table: Table) -> Iterator[str]:
@@ -45,31 +25,9 @@ def block_lines(blocks: Iterable[Block]) -> Iterator[str]:
         yield from [safe(block)] if isinstance(block, str) else (f"  {line}" for line in table_lines(block))
 
 
-def diagnostic_lines(error: Diagnostic) -> Iterator[str]:
-    place = ":".join(str(part) for part in (error.file, error.line, error.column) if part is not None)
-    yield safe(f"{place}{': ' * bool(place)}error[{error.code}]: {error.message}")
-    if error.excerpt.strip():
-        start, end = (width(safe(error.excerpt[:offset])) for offset in error.marked)
-        yield f"  {error.line} | {safe(error.excerpt)}"
-        yield f"  {' ' * len(str(error.line))} | {' ' * start}{'^' * max(end - start, 1)}"
-    yield safe(f"  help: {error.remedy}")
-
-
-def fault_lines(fault: Fault) -> Iterator[str]:
-    yield safe(f"{fault.file}{f':{fault.line}' if fault.line else ''}: internal error: {fault.message}")
-    yield "  help: this is a fault in Cocredo, not a verdict; please report it, with what `--explain` prints"
-
-
 def basis_of(result: Checked | Shown) -> str:
     """The evidence in words, or else the limit that was reached."""
-    return _EVIDENCE[result.evidence] if result.evidence else result.reason or ""
-
-
-def headline(result: Checked) -> str:
-    basis = basis_of(result)
-    expected = result.heading.expected
-    missed = f"  <- expected {expected.value}" if expected and not result.ok else ""
-    return safe(f"{result.verdict.value:<10} {result.heading.name}  [{result.scope}; {basis}]{missed}")
+    return EVIDENCE[result.evidence] if result.evidence else result.reason or ""
 
 
 def result_lines(result: Result, explain: bool = False) -> Iterator[str]:
@@ -79,13 +37,13 @@ def result_lines(result: Result, explain: bool = False) -> Iterator[str]:
         yield from fault_lines(result)
         yield from map(safe, result.trace.splitlines() if explain else ())
     elif isinstance(result, Note):
-        yield safe(f"{'note':<10} {result.message}")
+        yield note_line(result.message)
     elif isinstance(result, Shown):
-        basis = result.reason or (_EVIDENCE[Evidence.SOLVER] if result.evidence is Evidence.SOLVER else None)
+        basis = result.reason or (EVIDENCE[Evidence.SOLVER] if result.evidence is Evidence.SOLVER else None)
         yield safe(f"{'show':<10} {result.heading.name}: {result.text}" + (f"  [{basis}]" if basis else ""))
         yield from (_INDENT + line for line in _details(result, explain))
     else:
-        yield headline(result)
+        yield verdict_line(result.heading.name, result.verdict, result.scope, basis_of(result), result.heading.expected)
         yield from (_INDENT + line for line in _details(result, explain))
 
 

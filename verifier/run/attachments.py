@@ -13,7 +13,8 @@ from verifier.explain.display import Display
 from verifier.explain.exhibit import Exhibit
 from verifier.explain.plain_values import as_python
 from verifier.pictures.illustration import illustrate
-from verifier.protocol.messages import Progress, Run, out_of_time
+from verifier.protocol.envelopes import Progress, out_of_time
+from verifier.protocol.messages import Run
 
 _PICTURE_SECONDS = 3.0
 

@@ -71,7 +71,7 @@ class Cluster:
             if self._sent is None or self._sent[0] is not outline:
                 # The result of a task can be made again when its worker dies. Scattered data cannot.
                 self._sent = outline, self._client.submit(bytes, pickle.dumps(outline), pure=False)
-            job = fingerprint(), outline.token, self._sent[1], index, pickle.dumps(options)
+            job = fingerprint(), self._sent[1], index, pickle.dumps(options)
             task = self._client.submit(operator.call, self._entry, *job, pure=False)
         except (CancelledError, distributed.client.ClosedClientError):
             raise self._lost() from None
@@ -86,6 +86,8 @@ class Cluster:
             raise self._lost() from None
         except (ImportError, AttributeError):
             raise self._fault("has a worker without Cocredo", _SAME_CODE) from None
+        except TypeError:  # its entry takes other arguments
+            answer = None
         if answer is None:
             raise self._fault("has a worker with another version of Cocredo", _SAME_CODE)
         result: Result = pickle.loads(answer)

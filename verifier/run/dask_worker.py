@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pickle
+from functools import lru_cache
 
 from verifier.protocol.messages import Outline
 from verifier.run.cluster import fingerprint
@@ -10,14 +11,16 @@ from verifier.run.suite import run_statement
 from verifier.run.workers import Pool
 
 _pool = Pool()  # its processes stay warm, and end with the Dask worker
-_latest: dict[str, Outline] = {}
 
 
-def run(code: str, token: str, outline: bytes, index: int, options: bytes) -> bytes | None:
+@lru_cache(maxsize=1)
+def _opened(outline: bytes) -> Outline:
+    opened: Outline = pickle.loads(outline)
+    return opened
+
+
+def run(code: str, outline: bytes, index: int, options: bytes) -> bytes | None:
     """The pickled result, or None if the caller's code is not this one."""
-    global _latest
     if code != fingerprint():
         return None
-    opened = _latest.get(token) or pickle.loads(outline)
-    _latest = {token: opened}
-    return pickle.dumps(run_statement(_pool, opened, index, pickle.loads(options)))
+    return pickle.dumps(run_statement(_pool, _opened(outline), index, pickle.loads(options)))

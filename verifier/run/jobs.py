@@ -6,18 +6,31 @@ import os
 import pickle
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pkgutil import resolve_name
 from typing import Any, TypeVar
 
 from verifier.core.clock import Clock
-from verifier.core.errors import Diagnostic
-from verifier.core.results import Fault
-from verifier.protocol.messages import Job, Progress, Stopped, out_of_time
+from verifier.core.errors import Diagnostic, Fault
+from verifier.protocol.envelopes import Job, Progress, Stopped, out_of_time
 from verifier.protocol.options import Options
 from verifier.protocol.tasks import Task
 from verifier.run.workers import Died, Pool, awaited
 
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Named:
+    """A function, as `module:name`, that only the worker need import. It is unpickled as the function itself."""
+
+    name: str
+
+    def __call__(self, *args: object) -> Any:
+        return resolve_name(self.name)(*args)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return resolve_name, (self.name,)
 
 
 def run_jobs(

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import atexit
 import os
 import subprocess
 import sys
-from contextlib import suppress
 
 # The worker takes this very copy of the package, wherever the search path would lead. Terms and formulas are many and
 # long-lived, so frequent collection of cycles is wasted.
@@ -22,30 +20,11 @@ from verifier.run.worker_main import main
 main(bool(eager))
 """
 _ROOT = os.path.abspath(os.path.join(__file__, *[os.pardir] * (__name__.count(".") + 1)))
-_ahead: list[subprocess.Popen[bytes]] = []
 
 
-def start_ahead() -> None:
-    """For the main thread. The next `launch` gives this worker, which meanwhile gets ready for a property file."""
-    with suppress(OSError):  # `launch` meets it again
-        _ahead.append(_started(eager=True))
-        atexit.register(_end_unused)
-
-
-def _end_unused() -> None:
-    for process in _ahead:
-        process.kill()
-        process.communicate()
-
-
-def launch() -> subprocess.Popen[bytes]:
-    with suppress(IndexError):
-        return _ahead.pop()
-    return _started(eager=False)
-
-
-def _started(eager: bool) -> subprocess.Popen[bytes]:
-    """The working folder holds the user's data, so a worker takes no module from it in place of its own."""
+def launch(eager: bool = False) -> subprocess.Popen[bytes]:
+    """If `eager`, the worker gets ready for a property file before it is asked."""
+    # The working folder holds the user's data, so a worker takes no module from it in place of its own.
     here = os.path.realpath(os.curdir)
     path = sorted(filter(os.path.isabs, map(str, sys.path)), key=lambda entry: os.path.realpath(entry) == here)
     inherited = filter(os.path.isabs, os.environ.get("PYTHONPATH", "").split(os.pathsep))

@@ -17,7 +17,7 @@ from verifier.core.clock import Clock
 from verifier.core.decimals import read_decimal
 from verifier.core.errors import Code, Diagnostic, InputError, Source
 from verifier.core.files import read_source
-from verifier.core.results import Checked, Verdict
+from verifier.core.results import Checked, Note, Verdict
 from verifier.decide.preparation import examine, fix_worlds
 from verifier.decide.runner import Runner
 from verifier.elaborate.scenario import Scenario
@@ -25,9 +25,10 @@ from verifier.lang.parser import parse_expression
 from verifier.lang.printer import write
 from verifier.lang.program import library, load
 from verifier.lang.syntax import Check, Show
-from verifier.protocol.messages import EXPRESSION, Draw, Load, Loading, Outline, Progress, Run
+from verifier.protocol.envelopes import Progress
+from verifier.protocol.headings import headings_of
+from verifier.protocol.messages import EXPRESSION, Draw, Load, Loading, Outline, Run
 from verifier.protocol.tasks import attempt
-from verifier.run.headings import quoted_headings
 from verifier.run.smt_log import Queries
 
 _OF_KINDS = (Code.KIND, Code.ARGUMENTS)
@@ -76,9 +77,9 @@ class Service:
         program = load(source, lenient=True, asked=(_placed(each, source) for each in request.asked))
         scenario = Scenario(program, read_decimal(request.options.tolerance) or fmpq(0))
         if program.space and program.space.form == "quantity":  # only its worlds take time to find
-            self.send(Progress(Loading(quoted_headings(scenario), runnable=False)))
+            self.send(Progress(Loading(headings_of(scenario), runnable=False)))
         fix_worlds(scenario, clock)
-        headings = quoted_headings(scenario)
+        headings = headings_of(scenario)
         if request.thorough:
             self.send(Progress(Loading(headings, runnable=True)))
             try:
@@ -87,7 +88,8 @@ class Service:
                 if error.code not in _OF_KINDS:
                     raise
                 return _with_others(error, scenario)
-        outline = Outline(os.urandom(16).hex(), pickle.dumps(scenario), headings, scenario.notes())
+        notes = [Note(source.path, note) for remarks in scenario.remarks.values() for note in remarks]
+        outline = Outline(os.urandom(16).hex(), pickle.dumps(scenario), headings, notes)
         self.runner = Runner(scenario)
         return outline
 

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from verifier.core.clock import Clock
 from verifier.core.errors import Code, Diagnostic, EvidenceError, InputError
-from verifier.core.files import file_stem
-from verifier.core.outputs import Outputs
+from verifier.core.outputs import Outputs, file_stem
 from verifier.core.results import Checked, Shown
-from verifier.protocol.messages import Progress, Run
+from verifier.protocol.envelopes import Progress
+from verifier.protocol.messages import Run
 from verifier.provers import cvc5_solver
 
 _SECONDS = 2.0  # for cvc5 to answer one query

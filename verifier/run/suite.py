@@ -11,12 +11,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from verifier.core.errors import Code, Diagnostic
-from verifier.core.results import Checked, Evidence, Explanation, Fault, Heading, Note, Result, Shown, Verdict
+from verifier.core.errors import Code, Diagnostic, Fault
+from verifier.core.results import Checked, Evidence, Explanation, Heading, Note, Result, Shown, Verdict
 from verifier.core.scope import Scope
-from verifier.protocol.messages import UNREAD, WHILE_READING, Load, Loading, Outline, Progress, Run, Stopped
+from verifier.protocol.envelopes import Progress, Stopped
+from verifier.protocol.messages import UNREAD, WHILE_READING, Load, Loading, Outline, Run, cut_short
 from verifier.protocol.options import Options
-from verifier.protocol.tasks import cut_short
 from verifier.run.property_files import property_files
 from verifier.run.workers import Died, Pool, awaited
 

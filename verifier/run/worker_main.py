@@ -17,7 +17,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, BinaryIO
 
 from verifier.core import limits
-from verifier.protocol.messages import Envelope, Job, Progress
+from verifier.protocol.envelopes import Envelope, Job, Progress
 from verifier.protocol.tasks import Task, attempt
 
 if TYPE_CHECKING:

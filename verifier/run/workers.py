@@ -19,7 +19,7 @@ from typing import Any, TypeVar
 
 import psutil
 
-from verifier.protocol.messages import Envelope, Progress, Stopped, out_of_memory, out_of_time, speaks_of_memory
+from verifier.protocol.envelopes import Envelope, Progress, Stopped, out_of_memory, out_of_time, speaks_of_memory
 from verifier.protocol.options import Options
 from verifier.run.processes import launch
 
@@ -38,20 +38,20 @@ class Died(Exception):
 class Worker:
     """It answers one request at a time."""
 
-    def __init__(self) -> None:
+    def __init__(self, ahead: subprocess.Popen[bytes] | None = None) -> None:
         self.token: str | None = None  # of the scenario or the shared value that it holds
         self._asked = 0
         self._answers: queue.SimpleQueue[tuple[int, object] | None] = queue.SimpleQueue()
         self._last_words: deque[bytes] = deque(maxlen=8)
         self._watched: psutil.Process | None = None
         started: Future[subprocess.Popen[bytes]] = Future()
-        threading.Thread(target=self._attend, args=(started,), daemon=True).start()
+        threading.Thread(target=self._attend, args=(ahead, started), daemon=True).start()
         self._process = started.result()
 
-    def _attend(self, started: Future[subprocess.Popen[bytes]]) -> None:
+    def _attend(self, ahead: subprocess.Popen[bytes] | None, started: Future[subprocess.Popen[bytes]]) -> None:
         """Linux ends a worker when the thread that started it ends, so this one does, and outlasts it."""
         try:
-            process = launch()
+            process = ahead or launch()
         except OSError as error:
             started.set_exception(error)
             return
@@ -143,9 +143,10 @@ class Worker:
 
 
 class Pool:
-    """Callers bound how many workers are busy at once."""
+    """Callers bound how many workers are busy at once. The first takes the process that was launched `ahead`."""
 
-    def __init__(self) -> None:
+    def __init__(self, ahead: subprocess.Popen[bytes] | None = None) -> None:
+        self._ahead = ahead
         self._idle: queue.LifoQueue[Worker] = queue.LifoQueue()
         self._all: set[Worker] = set()
         self._lock, self._closed = threading.Lock(), False
@@ -172,7 +173,8 @@ class Pool:
         with self._lock:
             if self._closed:
                 raise Died("the workers were ended")
-            self._all.add(worker := Worker())
+            ahead, self._ahead = self._ahead, None
+            self._all.add(worker := Worker(ahead))
             return worker
 
     def _retire(self, worker: Worker) -> None:

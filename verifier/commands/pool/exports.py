@@ -17,7 +17,7 @@ from verifier.commands.pool.pools import UNION, Answer
 from verifier.commands.pool.summaries import Ends, Summary
 from verifier.commands.pool.text import Writer
 from verifier.core.decimals import write_decimal
-from verifier.report.text import safe
+from verifier.report.lines import safe
 from verifier.space.worlds import Scale
 
 INTERPOLATED = "interpolated"

@@ -12,9 +12,8 @@ from verifier.commands.pool.overview import Outcome
 from verifier.commands.pool.settings import Settings
 from verifier.commands.pool.sources import Study, load
 from verifier.core.clock import Clock
-from verifier.core.errors import Diagnostic
-from verifier.core.results import Fault
-from verifier.protocol.messages import Stopped
+from verifier.core.errors import Diagnostic, Fault
+from verifier.protocol.envelopes import Stopped
 from verifier.protocol.options import Options
 from verifier.protocol.tasks import Task
 from verifier.run.jobs import run_jobs

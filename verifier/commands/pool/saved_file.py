@@ -23,7 +23,7 @@ from verifier.core.numbers import ZERO
 from verifier.lang import syntax
 from verifier.lang.printer import write_file
 from verifier.lang.trees import Part, bind, call, chain, check, forall, form, let, string, verbatim
-from verifier.report.text import safe
+from verifier.report.lines import safe
 from verifier.space.declarations import agent_tree, event_tree, names_of, space_tree
 from verifier.space.opinions import relations
 from verifier.space.worlds import Scale, Worlds
