@@ -36,7 +36,7 @@ def statements(text, path="test.prop"):
             scope = scenario.scope_of(each, worlds)
             found.append(front.statement(each, scope, scope))
         else:
-            front.shown(each)
+            front.value(each.body)
     return found
 
 

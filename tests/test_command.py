@@ -14,6 +14,7 @@ from support import ROOT, cocredo
 
 from verifier.ground.builtins import CONSTANTS, FUNCTIONS
 from verifier.lang.builtins import BUILTINS
+from verifier.lang.help import HELP
 
 GOLDEN = Path(__file__).parent / "golden"
 # One exact power that keeps the worker inside a single call, where it cannot look at the clock.
@@ -152,7 +153,7 @@ def test_library_prints_definitions_in_the_language():
 
 
 def test_every_built_in_name_is_described():
-    assert {*CONSTANTS, *FUNCTIONS} - {"{}"} == set(BUILTINS)
+    assert {*CONSTANTS, *FUNCTIONS} - {"{}"} == set(BUILTINS) == set(HELP)
 
 
 def test_saved_counterexamples_are_refuted_again(tmp_path):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from verifier.core.errors import Source
 from verifier.editor.problems import problems
 from verifier.editor.vocabulary import complete, hover
-from verifier.lang.builtins import BUILTINS
+from verifier.lang.help import HELP
 from verifier.lang.program import library
 
 
@@ -48,7 +48,7 @@ def test_an_error_in_a_used_file_is_marked_where_that_is_named(tmp_path, monkeyp
 
 def test_the_whole_library_is_offered_with_its_meaning():
     offered = at_cursor(complete, 'check "": §')
-    assert {*library(), *BUILTINS, "forall"} <= offered.keys()
+    assert {*library(), *HELP, "forall"} <= offered.keys()
     assert offered["average"].usage == "average(ps)" and offered["average"].meaning
 
 
@@ -77,7 +77,7 @@ def test_hover_text_is_that_of_the_name_in_scope():
         (entry,) = at_cursor(hover, text).values()
         return entry.meaning
 
-    assert meaning('show "": hu§ll') == f"Built in: {BUILTINS['hull'][1]}."
+    assert meaning('show "": hu§ll') == f"Built in: {HELP['hull'][1]}."
     assert meaning('# Far.\n\n# Mine,\n# truly.\ndef hull(x) = x # aside\nshow "": hu§ll') == "Mine, truly."
     assert meaning('check "": forall hull in probs. §hull') == "A variable."
     assert at_cursor(hover, 'show "hu§ll": 1') is None

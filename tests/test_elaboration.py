@@ -11,6 +11,7 @@ from test_language import SCENARIO, TRUE, UNDEFINED
 from verifier.core.clock import Clock
 from verifier.core.errors import InputError, Undecided
 from verifier.elaborate import printer, stored
+from verifier.elaborate.error_search import errors_in
 from verifier.elaborate.formulas import upwards
 from verifier.kernel.evaluation import Evaluation
 from verifier.kernel.logic import Logic
@@ -202,7 +203,7 @@ def test_what_terms_cannot_express_is_undecided(claim):
     ],
 )
 def test_an_error_of_kinds_has_the_code_place_and_words_that_the_command_gives(line):
-    (found,) = elaborator(START + line)[0].errors()
+    (found,) = errors_in(elaborator(START + line)[1])
     assert found.diagnostic() == error(START + line)
 
 
@@ -224,7 +225,7 @@ def test_every_error_in_a_file_is_reported_once():
     show "last": [len(1),
       "x" * 2]
     """
-    assert [each.span.line for each in elaborator(text)[0].errors()] == [2, 3, 5, 7, 8, 10, 11]
+    assert [each.span.line for each in errors_in(elaborator(text)[1])] == [2, 3, 5, 7, 8, 10, 11]
 
 
 def test_a_law_names_no_world():

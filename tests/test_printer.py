@@ -11,7 +11,8 @@ from flint import fmpq
 from verifier.core.errors import InputError, Source
 from verifier.core.scope import Scope
 from verifier.lang import syntax
-from verifier.lang.parser import parse, parse_expression, parse_scope
+from verifier.lang.fragments import parse_expression, parse_scope
+from verifier.lang.parser import parse
 from verifier.lang.printer import quoted, write, write_file
 from verifier.lang.program import library, walk
 from verifier.lang.trees import BUILT, call, chain, check, forall, form, let, string

@@ -5,7 +5,7 @@ from support import error, verdict
 
 from verifier.core.errors import Source
 from verifier.core.scope import Onward, Scope
-from verifier.lang.parser import parse_scope
+from verifier.lang.fragments import parse_scope
 from verifier.lang.printer import write_scope
 
 

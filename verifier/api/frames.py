@@ -19,7 +19,7 @@ from verifier.core import errors
 from verifier.core.algebra import Event
 from verifier.lang.trees import Part
 from verifier.space.declarations import event_tree, names_of, space_tree
-from verifier.space.worlds import Scale
+from verifier.space.scale import Scale
 from verifier.tables.files import read_sheet
 from verifier.tables.questions import only
 from verifier.tables.rows import Sheet, require_few_cells, sheet_of

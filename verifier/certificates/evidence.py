@@ -163,7 +163,7 @@ def _statement(runner: Runner, source: syntax.Show, result: Checked | Shown) -> 
         raise Undecided(runner.scenario.doubt)
     from verifier.certificates.shown_claims import shown_claim
 
-    claim, scope = shown_claim(runner.elaborator.shown(source), runner.shown), result.heading.scope
+    claim, scope = shown_claim(runner.elaborator.value(source.body), runner.shown), result.heading.scope
     return Statement(both(claim), scope, scope, False, False)  # so wrapped, it has no premises to meet
 
 

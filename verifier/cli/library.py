@@ -7,7 +7,7 @@ import re
 import click
 
 from verifier.core.errors import Code, InputError, suggest
-from verifier.lang.builtins import BUILTINS
+from verifier.lang.help import HELP
 
 
 @click.command()
@@ -21,7 +21,7 @@ def library(names: tuple[str, ...]) -> int:
         text, (_, start, end) = definition.whole.source.text, definition.whole
         comment = re.findall(r"(?:^#.*\n)*\Z", text[:start], re.MULTILINE)[0]
         entries[name] = comment + text[start:end]
-    built_in = {name: f"# Built in: {usage}: {meaning}." for name, (usage, meaning) in BUILTINS.items()}
+    built_in = {name: f"# Built in: {usage}: {meaning}." for name, (usage, meaning) in HELP.items()}
     known = entries | built_in
     for name in names:
         if name not in known:

@@ -9,7 +9,7 @@ from flint import fmpq
 from verifier.core.errors import Source
 from verifier.core.results import Checked, Result, Shown, Table, Verdict
 from verifier.lang import syntax
-from verifier.lang.parser import parse_expression
+from verifier.lang.fragments import parse_expression
 from verifier.lang.printer import write, write_file
 from verifier.lang.program import listed
 from verifier.lang.trees import BUILT, Part, bind, call, chain, check, form, let, shipped, show, text_of

@@ -15,7 +15,7 @@ from verifier.core import limits
 from verifier.core.errors import Code, Diagnostic, Fault, InputError, Source
 from verifier.core.results import Checked, Evidence, Explanation, Shown, Verdict
 from verifier.core.scope import Scope
-from verifier.lang.parser import parse_expression
+from verifier.lang.fragments import parse_expression
 from verifier.lang.printer import write
 from verifier.lang.program import listed
 from verifier.lang.trees import Part, bind, call, check, forall, form, verbatim

@@ -21,7 +21,7 @@ from verifier.encode.encoder import Encoder
 from verifier.geometry.logic import Goal
 from verifier.ground.probe import probe
 from verifier.lang import syntax
-from verifier.lang.parser import parse_expression, parse_scope
+from verifier.lang.fragments import parse_expression, parse_scope
 from verifier.lang.printer import write, write_file
 from verifier.lang.program import library, listed, load
 from verifier.lang.trees import BUILT, Part, bind, call, chain, check, forall, form, shipped, show, string, verbatim

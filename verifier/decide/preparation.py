@@ -12,14 +12,15 @@ from verifier.core.clock import Clock
 from verifier.core.errors import InputError, Source, Undecided
 from verifier.core.scope import Size
 from verifier.elaborate import cuts
-from verifier.elaborate.scenario import READERS, Scenario
-from verifier.ground.grounder import locate
+from verifier.elaborate.scenario import Scenario
 from verifier.ground.probe import probe
 from verifier.lang import syntax
-from verifier.lang.builtins import USE_AGENTS, USE_VERTICES
+from verifier.lang.builtins import READERS, USE_AGENTS, USE_VERTICES
+from verifier.lang.mistakes import locate
 from verifier.lang.program import load, parts_of, reachable, walk
 from verifier.provers.wiring import Stage
-from verifier.space.worlds import Scale, Worlds
+from verifier.space.scale import Scale
+from verifier.space.worlds import Worlds
 
 
 def prepare(source: Source, tolerance: fmpq, clock: Clock) -> Scenario:

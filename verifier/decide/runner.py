@@ -14,9 +14,9 @@ from verifier.core.results import Checked, Heading, Shown
 from verifier.core.scope import Size
 from verifier.decide.decision import Decision
 from verifier.elaborate.scenario import Scenario
-from verifier.ground.grounder import locate
 from verifier.kernel.terms import Statement
 from verifier.lang import syntax
+from verifier.lang.mistakes import locate
 from verifier.provers.attempts import Attempts
 from verifier.provers.general_proof import GeneralProof
 from verifier.provers.metered import Metered
@@ -63,7 +63,9 @@ class Runner:
     def _proved(self, show: syntax.Show, size: Size) -> Plain:
         from verifier.decide.proved_values import proved_value
 
-        return None if self.scenario.doubt else proved_value(partial(self.elaborator.shown, show), size, self.clock)
+        if self.scenario.doubt:
+            return None
+        return proved_value(partial(self.elaborator.value, show.body), size, self.clock)
 
     def run(
         self, index: int, heading: Heading, timeout: float, publish: Callable[[Checked], None] = lambda _: None

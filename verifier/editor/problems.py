@@ -11,9 +11,9 @@ from verifier.core.errors import Diagnostic, InputError, Source, Undecided
 from verifier.core.results import Heading
 from verifier.decide.runner import Runner
 from verifier.decide.show import grounded
-from verifier.ground.grounder import locate
 from verifier.ground.probe import probe
 from verifier.lang import syntax
+from verifier.lang.mistakes import locate
 from verifier.protocol.headings import headings_of
 from verifier.protocol.messages import Load
 from verifier.protocol.options import Options

@@ -15,7 +15,7 @@ from verifier.core.errors import InputError, Source
 from verifier.core.files import read_source
 from verifier.core.results import Verdict
 from verifier.editor.outline import Statement, name_of, statements, token_at
-from verifier.lang.builtins import BUILTINS
+from verifier.lang.help import HELP
 from verifier.lang.program import library
 
 _MOST_CHARACTERS = 600  # of a definition that is quoted
@@ -129,7 +129,7 @@ def _shipped() -> dict[str, Entry]:
     grammar = files("verifier.lang").joinpath("grammar.lark").read_text(encoding="utf-8")
     keywords = re.findall(r'"([a-z]+)" _END', grammar)
     entries = {word: Entry(word, "keyword", *_KEYWORDS.get(word, (word, ""))) for word in keywords}
-    for name, (usage, meaning) in BUILTINS.items():
+    for name, (usage, meaning) in HELP.items():
         entries[name] = Entry(name, "function" if "(" in usage else "constant", usage, f"Built in: {meaning}.")
     for source in dict.fromkeys(definition.whole.source for definition in library().values()):
         entries.update(_declarations(source, statements(source.text), set()))

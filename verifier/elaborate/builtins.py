@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from verifier.core.errors import Code, InputError, ValueFault, suggest
 from verifier.elaborate import arithmetic, clauses, credences, lists, quantifiers, relations, sets
 from verifier.elaborate.choices import branching
 from verifier.elaborate.formulas import FALSE, FINEST, OMEGA, ONE, TRUE, ZERO, apply, bind, both, number, size
@@ -40,8 +39,9 @@ from verifier.elaborate.values import (
     noun,
 )
 from verifier.kernel.terms import ALGEBRA, CREDAL, EVENT, GAMBLES, NUMBER, PROBABILITY, Binder, ListOf, Op, Term
+from verifier.lang import mistakes
+from verifier.lang.builtins import ARITIES
 
-MANY = 10**9
 _AGENTS, _PROBS = apply(Op.AGENTS), apply(Op.PROBS, FINEST)
 _VERTICES = apply(Op.LISTS, apply(Op.VERTICES), _PROBS)
 
@@ -61,14 +61,8 @@ def index(subject: Value, key: Value) -> Value:
 def _labelled(panel: Items, label: str) -> Value:
     agents = [each for each in panel.segments if isinstance(each, Typed) and each.label is not None]
     found = {agent for agent in agents if agent.label == label}
-    if len(found) == 1:
-        return found.pop()
-    if found:
-        message = f"{len(found)} agents in this list have the label `{label}`"
-        raise ValueFault(Code.INDEX, message, "pick it from one table, before the lists are joined")
-    labels = [agent.label or "" for agent in agents]
-    remedy = "its labels are " + ", ".join(labels[:60]) if labels else "only agents have labels; index by position"
-    raise ValueFault(Code.INDEX, f"no agent in this list has the label `{label}`", suggest(label, labels, remedy))
+    mistakes.require_one_agent(label, len(found), [agent.label or "" for agent in agents])
+    return found.pop()
 
 
 def _length(value: Value) -> Typed:
@@ -127,14 +121,11 @@ def _likelihoods() -> Value:
 
 def _rules(domain: Value) -> Domain:
     if not _is_listable(domain):
-        name = f"`{domain.name}`" if isinstance(domain, Domain) else noun(domain)
-        message = f"`rules` needs a finite set of profiles, but was given {name}"
-        raise InputError(Code.KIND, message, "use `grid(k)`, `{ps in grid(k) where ...}`, or a list of profiles")
+        raise mistakes.no_profiles(f"`{domain.name}`" if isinstance(domain, Domain) else noun(domain))
 
     def profile(member: Value) -> Term:
         if not isinstance(member, Items):
-            message = f"`rules` needs a set of profiles, but this holds {noun(member)}"
-            raise InputError(Code.KIND, message, "a profile is a list of probabilities, as in `[[p, q], [q, p]]`")
+            raise mistakes.no_profile(noun(member))
         return _probabilities(member)
 
     def rule(term: Term) -> Function:
@@ -191,52 +182,52 @@ _CONSTANTS: dict[str, Callable[[], Value]] = {
     "assessments": lambda: Domain("assessments", apply(Op.SUBSETS, FINEST), Typed),  # one member for each side
     "agent_numbers": lambda: run_over(_AGENTS),
 }
-_FUNCTIONS: dict[str, tuple[Callable[..., Value], int, int]] = {
-    "empty": (lambda value: Typed(relations.is_empty(value)), 1, 1),
-    "nonempty": (lambda value: Typed(apply(Op.NOT, relations.is_empty(value))), 1, 1),
-    "convex": (lambda value: Typed(apply(Op.CONVEX, as_set(value).term)), 1, 1),
-    "len": (_length, 1, 1),
-    "sum": (_total, 1, 1),
-    "product": (_folding(Op.MULTIPLY), 1, 1),
-    "min": (_folding(Op.MINIMUM), 1, MANY),
-    "max": (_folding(Op.MAXIMUM), 1, MANY),
-    "abs": (_absolute, 1, 1),
-    "log": (partial(arithmetic.unary, Op.LOG), 1, 1),
-    "exp": (partial(arithmetic.unary, Op.EXP), 1, 1),
-    "all": (partial(quantifiers.fold_claims, Op.ALL), 1, 1),
-    "any": (partial(quantifiers.fold_claims, Op.ANY), 1, 1),
-    "zip": (lambda *values: lists.zipped(list(map(listing, values))), 2, MANY),
-    "sorted": (lambda value: arithmetic.ordered(_operands(value)), 1, 1),
-    "positions": (lambda value: lists.positions(listing(value)), 1, 1),
-    "permutations": (lambda value: lists.permutations(listing(value)), 1, 1),
-    "partition": (credences.partition, 1, 1),
-    "algebra": (credences.algebra_of, 1, 1),
-    "join": (partial(credences.of_algebras, Op.JOIN), 1, 1),
-    "meet": (partial(credences.of_algebras, Op.MEET), 1, 1),
-    "cells": (_cells, 1, 1),
-    "space": (lambda algebra: Typed(apply(Op.SPACE, as_algebra(algebra))), 1, 1),
-    "prob": (credences.prob, 1, MANY),
-    "normalize": (credences.normalize, 1, 1),
-    "update": (credences.update, 2, 2),
-    "restrict": (credences.restrict, 2, 2),
-    "extension": (credences.extension, 2, 2),
-    "lower": (partial(credences.bound, Op.INFIMUM), 1, 2),
-    "upper": (partial(credences.bound, Op.SUPREMUM), 1, 2),
-    "extreme_points": (sets.extreme_points, 1, 1),
-    "intersection": (sets.intersection, 1, 1),
-    "union": (sets.union, 1, 1),
-    "hull": (sets.hull, 1, 1),
-    "interval": (lambda low, high: Typed(apply(Op.INTERVAL, as_number(low), as_number(high))), 2, 2),
-    "posi": (partial(sets.cone, Op.POSI), 1, 1),
-    "rays": (partial(sets.cone, Op.RAYS), 1, 1),
-    "span": (sets.span, 1, 1),
-    "accepted": (lambda model: Typed(as_assessment(model).accepted, FINEST), 1, 1),
-    "rejected": (lambda model: Typed(as_assessment(model).rejected, FINEST), 1, 1),
-    "credal": (lambda model: Typed(apply(Op.DUAL, as_assessment(model).accepted), FINEST), 1, 1),
-    "bregman": (_bregman, 1, 1),
-    "kullback_leibler": (_kullback_leibler, 3, 3),
-    "grid": (lambda steps: Domain("grid", apply(Op.GRID, as_number(steps)), _profile), 1, 1),
-    "rules": (_rules, 1, 1),
+_FUNCTIONS: dict[str, Callable[..., Value]] = {
+    "empty": lambda value: Typed(relations.is_empty(value)),
+    "nonempty": lambda value: Typed(apply(Op.NOT, relations.is_empty(value))),
+    "convex": lambda value: Typed(apply(Op.CONVEX, as_set(value).term)),
+    "len": _length,
+    "sum": _total,
+    "product": _folding(Op.MULTIPLY),
+    "min": _folding(Op.MINIMUM),
+    "max": _folding(Op.MAXIMUM),
+    "abs": _absolute,
+    "log": partial(arithmetic.unary, Op.LOG),
+    "exp": partial(arithmetic.unary, Op.EXP),
+    "all": partial(quantifiers.fold_claims, Op.ALL),
+    "any": partial(quantifiers.fold_claims, Op.ANY),
+    "zip": lambda *values: lists.zipped(list(map(listing, values))),
+    "sorted": lambda value: arithmetic.ordered(_operands(value)),
+    "positions": lambda value: lists.positions(listing(value)),
+    "permutations": lambda value: lists.permutations(listing(value)),
+    "partition": credences.partition,
+    "algebra": credences.algebra_of,
+    "join": partial(credences.of_algebras, Op.JOIN),
+    "meet": partial(credences.of_algebras, Op.MEET),
+    "cells": _cells,
+    "space": lambda algebra: Typed(apply(Op.SPACE, as_algebra(algebra))),
+    "prob": credences.prob,
+    "normalize": credences.normalize,
+    "update": credences.update,
+    "restrict": credences.restrict,
+    "extension": credences.extension,
+    "lower": partial(credences.bound, Op.INFIMUM),
+    "upper": partial(credences.bound, Op.SUPREMUM),
+    "extreme_points": sets.extreme_points,
+    "intersection": sets.intersection,
+    "union": sets.union,
+    "hull": sets.hull,
+    "interval": lambda low, high: Typed(apply(Op.INTERVAL, as_number(low), as_number(high))),
+    "posi": partial(sets.cone, Op.POSI),
+    "rays": partial(sets.cone, Op.RAYS),
+    "span": sets.span,
+    "accepted": lambda model: Typed(as_assessment(model).accepted, FINEST),
+    "rejected": lambda model: Typed(as_assessment(model).rejected, FINEST),
+    "credal": lambda model: Typed(apply(Op.DUAL, as_assessment(model).accepted), FINEST),
+    "bregman": _bregman,
+    "kullback_leibler": _kullback_leibler,
+    "grid": lambda steps: Domain("grid", apply(Op.GRID, as_number(steps)), _profile),
+    "rules": _rules,
 }
 
 
@@ -246,7 +237,12 @@ def builtin(name: str, worlds: int | None) -> Value:
         return _CONSTANTS[name]()
     if name == "defined":  # every other function has no value where the test of an `if` among its arguments has none
         return Function(lambda value: Typed(quantifiers.defined(value)), name="`defined`")
-    function, least, most = _FUNCTIONS[name]
-    if function in (credences.prob, credences.normalize):
-        function = partial(function, worlds)
-    return Function(partial(branching, partial(clauses.folded, name, function)), least, most, f"`{name}`")
+    meaning = _FUNCTIONS[name]
+    if meaning in (credences.prob, credences.normalize):
+        meaning = partial(meaning, worlds)
+    return function(name, partial(clauses.folded, name, meaning))
+
+
+def function(name: str, meaning: Callable[..., Value]) -> Function:
+    least, most = ARITIES[name]
+    return Function(partial(branching, meaning), least, most, f"`{name}`")

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from verifier.core.errors import Code, InputError
 from verifier.elaborate.formulas import FINEST, apply, arguments, both, rational, upwards
 from verifier.elaborate.kinds import (
     Sets,
@@ -37,6 +36,7 @@ from verifier.kernel.terms import (
     Op,
     Term,
 )
+from verifier.lang import mistakes
 
 
 def gamble(worlds: int | None, entries: Items, finish: Callable[[Term], Term] = lambda term: term) -> Typed:
@@ -122,7 +122,7 @@ def bound(op: Op, *args: Value) -> Typed:
     """INFIMUM or SUPREMUM."""
     values = expectation(*args) if len(args) == 2 else as_set(args[0], VALUES)
     if values.frame:
-        raise InputError(Code.ARGUMENTS, "a bound needs an event or a gamble", "write it as `lower(K, A)`")
+        raise mistakes.bound_of_nothing()
     return values if values.term.type is NUMBER else Typed(apply(op, values.term))
 
 
@@ -156,8 +156,7 @@ def algebra_of(value: Value) -> Typed:
     if value.over or value.term.type is PROBABILITY or value.frame is not FINEST:
         algebra = value.over or value.frame
         return Typed(algebra if value.label else apply(Op.PROVIDED, algebra, apply(Op.DEFINED, value.term)))
-    remedy = "take `algebra` of each agent, and `join` them"
-    raise InputError(Code.KIND, f"expected an agent, but found {noun(value)} that was not declared so", remedy)
+    raise mistakes.no_agent(noun(value))
 
 
 def of_algebras(op: Op, algebras: Value) -> Typed:

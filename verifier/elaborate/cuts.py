@@ -10,10 +10,11 @@ from flint import fmpq
 
 from verifier.core.errors import Code, InputError, Undecided
 from verifier.elaborate.elaborator import Elaborator
-from verifier.elaborate.scenario import READERS, Scenario
+from verifier.elaborate.scenario import Scenario
 from verifier.lang import syntax
+from verifier.lang.builtins import READERS
 from verifier.lang.program import parts_of, walk
-from verifier.space.worlds import MIRRORED, Scale
+from verifier.space.scale import MIRRORED, Scale
 
 Cutting = Sequence[syntax.Definition | syntax.Show]
 

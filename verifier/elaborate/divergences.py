@@ -7,13 +7,14 @@ from functools import partial
 
 from flint import fmpq
 
-from verifier.core.errors import Code, InputError, Undecided
+from verifier.core.errors import Undecided
 from verifier.elaborate.choices import branching, through
 from verifier.elaborate.credences import expectation
 from verifier.elaborate.formulas import ONE, ZERO, across, apply, bind, number, rational
 from verifier.elaborate.kinds import as_algebra, as_number
 from verifier.elaborate.values import Function, Typed, Value, mismatch
 from verifier.kernel.terms import NUMBER, Apply, Bind, Binder, Listed, Op, Term, Variable
+from verifier.lang import mistakes
 
 Powers = dict[Term, fmpq]  # a product: each base with its exponent
 _plus, _times = partial(across, Op.ADD, NUMBER), partial(across, Op.MULTIPLY, NUMBER)
@@ -108,8 +109,7 @@ class _Slope:
                 # An even root of a product is not the product of the roots, unless every factor is positive.
                 splits = power.q % 2 or all(x is self.x or (rational(x) or 0) > 0 for x in inner)
                 return {x: k * power for x, k in inner.items()} if splits else {base: power}
-        message = "a Bregman generator is built from rational numbers and `+ - * / ^` with fixed exponents"
-        raise InputError(Code.VALUE, message, "rewrite it so; `kullback_leibler` is the one with a logarithm")
+        raise mistakes.odd_generator()
 
 
 def _product(*factors: Powers) -> Powers:

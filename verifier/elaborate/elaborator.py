@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, TypeVar
 
-from verifier.core import limits
-from verifier.core.errors import Code, InputError, Span, Undecided, ValueFault
+from verifier.core.errors import InputError, Span, ValueFault
 from verifier.core.scope import Scope
-from verifier.elaborate import agents, arithmetic, builtins, clauses, credences, quantity, relations, sets
+from verifier.elaborate import agents, arithmetic, builtins, clauses, credences, relations, sets
 from verifier.elaborate.choices import branching, chosen
 from verifier.elaborate.formulas import FINEST, NO_TRUTH, number
 from verifier.elaborate.kinds import as_claim
@@ -33,10 +31,11 @@ from verifier.elaborate.values import (
     mismatch,
 )
 from verifier.kernel.terms import CLAIM, EVENT, NUMBER, Binder, Constant, Op, Statement, Term
-from verifier.lang import syntax
+from verifier.lang import mistakes, syntax
+from verifier.lang.builtins import READERS
 from verifier.lang.program import OWN_PROBABILITY, Program
 from verifier.lang.syntax import Chain, Form, Name, Node
-from verifier.space.worlds import Assignments, Scale, Worlds
+from verifier.space.worlds import Assignments, Worlds
 
 if TYPE_CHECKING:  # the readers of tables are loaded only for a file that has one
     from verifier.space.opinions import Placed
@@ -58,7 +57,6 @@ _FORMS: dict[str, Callable[..., Value]] = {
 _RELATIONS = {"=": relations.equal, "in": relations.member, "subset": relations.subset}
 _NEGATED = {"!=": "=", "∉": "in"}
 _QUANTIFIERS = {"forall": Binder.FORALL, "exists": Binder.EXISTS}
-_READERS = {"table": (agents.table_request, 1, builtins.MANY), "ecb_spf": (agents.survey_request, 3, builtins.MANY)}
 
 
 class Elaborator:
@@ -77,21 +75,8 @@ class Elaborator:
         claim = self._sharing.term(self._claim(check.body, {}))
         return Statement(claim, scope, reach, existential, check.where_defined)
 
-    def shown(self, show: syntax.Show) -> Value:
-        return self.value(show.body)
-
     def value(self, node: Node) -> Value:
         return self._value(node, {})
-
-    def errors(self) -> list[InputError]:
-        """All that is wrong with the definitions and statements, each fault once and in the order of the text."""
-        search = _ErrorSearch(self._program, self._worlds, self._tables)
-        for definition in self._program.definitions:
-            search.attempt(partial(search._value, Name(definition.span, (), definition.name, definition), {}))
-        for each in (each for each in self._program.statements if each not in self._program.errors):
-            search.attempt(partial(search._claim if isinstance(each, syntax.Check) else search._value, each.body, {}))
-        distinct = {(error.span, error.message): error for error in search.found}
-        return sorted(distinct.values(), key=lambda x: (x.span.source.path, x.span.start) if x.span else ("", 0))
 
     def _each(self, step: Callable[[Node, Bound], T], nodes: Sequence[Node], bound: Bound) -> list[T]:
         return [step(node, bound) for node in nodes]
@@ -107,12 +92,10 @@ class Elaborator:
     def _value(self, node: Node, bound: Bound) -> Value:
         self._places.append(node.span)
         try:
-            if len(self._places) - self._outside > limits.UNFOLDING:
-                message = f"unfolding the definitions here nests more than {limits.UNFOLDING:,} deep"
-                raise InputError(Code.LIMIT, message, "check that no function is applied to itself")
+            mistakes.require_shallow(len(self._places) - self._outside)
             return self._sharing.value(self._dispatch(node, bound))
         except InputError as error:
-            locate(error, node.span)
+            mistakes.locate(error, node.span)
             raise
         finally:
             self._places.pop()
@@ -166,10 +149,9 @@ class Elaborator:
 
     def _named(self, target: syntax.Definition | syntax.Builtin | syntax.Declared) -> Value:
         if isinstance(target, syntax.Builtin):
-            if target.name not in _READERS:
-                return builtins.builtin(target.name, self._count)
-            request, least, most = _READERS[target.name]
-            return Function(partial(branching, partial(self._panel, request)), least, most, f"`{target.name}`")
+            if target in READERS:
+                return builtins.function(target.name, partial(self._panel, target.name))
+            return builtins.builtin(target.name, self._count)
         if isinstance(target, syntax.Declared):
             if isinstance(self._worlds, Assignments):
                 return Typed(Constant(self._worlds.event(target.index)))
@@ -184,11 +166,10 @@ class Elaborator:
         is_own = isinstance(target.body, syntax.Binder)
         return replace(value, name=f"`{target.name}`") if isinstance(value, Function) and is_own else value
 
-    def _panel(self, request: Callable[..., Request], *args: Value) -> Items:
-        asked = request(self._worlds, *args)
-        assert self._worlds is not None
-        opinions = self._tables(asked, self._worlds, self._places[-1]).opinions
-        return Items(self._sharing.value(agents.holder(opinion, self._worlds)) for opinion in opinions)
+    def _panel(self, reader: str, *args: Value) -> Items:
+        from verifier.elaborate.panels import panel
+
+        return Items(map(self._sharing.value, panel(reader, args, self._worlds, self._tables, self._places[-1])))
 
     def _agent(self, definition: syntax.Agent) -> Value:
         def over(cells: Value | None) -> Value:
@@ -201,10 +182,10 @@ class Elaborator:
         try:
             cells = self._value(definition.cells, {})
             if isinstance(cells, Items) and not cells.segments:
-                raise InputError(Code.VALUE, "the agent is aware of no world", "list at least one event")
+                raise mistakes.aware_of_nothing()
             return branching(over, cells)
         except InputError as error:
-            locate(error, definition.cells.span)
+            mistakes.locate(error, definition.cells.span)
             raise
 
     def _binder(self, node: syntax.Binder, bound: Bound) -> Value:
@@ -269,61 +250,19 @@ class Elaborator:
     def _relation(self, operator: str, left: Value, right: Value) -> Value:
         if operator in _NEGATED:
             return relations.complement(self._relation(_NEGATED[operator], left, right))
-        if isinstance(self._worlds, Scale) and (isinstance(left, Quantity) or isinstance(right, Quantity)):
-            return Typed(quantity.compare(self._worlds, operator, left, right))
+        if isinstance(left, Quantity) or isinstance(right, Quantity):
+            from verifier.elaborate.quantity import compare
+
+            return Typed(compare(self._worlds, operator, left, right))
         return Typed(_RELATIONS.get(operator, partial(arithmetic.order, operator))(left, right))
 
     def _call(self, args: Sequence[Value], callee: Value) -> Value:
         if not isinstance(callee, Function):
             if kind_of(callee) in (None, CLAIM, NUMBER, EVENT) and not isinstance(callee, Empty | Family):
                 raise mismatch(callee, "a function, a probability or a credal set to apply")
-            if len(args) != 1:
-                message = f"a credence takes one event or gamble, but was given {len(args)} arguments"
-                raise InputError(Code.ARGUMENTS, message, "write `P({a, b})`, `P(A | B)` or, for a gamble, `P((1, 2))`")
+            mistakes.require_one_gamble(len(args))
             return branching(partial(credences.expectation, callee), *args)
-        least, most = callee.least, callee.most
-        if not least <= len(args) <= most:
-            wanted = f"{least}" if least == most else f"{least} or {'more' if most > least + 1 else most}"
-            message = f"{callee.name} takes {wanted} argument{'s' * (most > 1)}, but was given {len(args)}"
-            remedy = "several agents or weights go in one list, as `[A, B]`"
-            raise InputError(Code.ARGUMENTS, message, remedy if len(args) > most else "add what is missing")
+        mistakes.require_arguments(callee.name, callee.least, callee.most, len(args))
         # The path of a table is relative to the file that names it.
         file = self._places[-1].source if any(isinstance(arg, Text) for arg in args) else None
         return self._once((callee, file, *args), partial(callee.apply, *args))
-
-
-class _ErrorSearch(Elaborator):
-    """After an error of kinds in one part of an expression, it goes on to the other parts."""
-
-    def __init__(self, program: Program, declared_worlds: Worlds | None, tables: Tables) -> None:
-        super().__init__(program, declared_worlds, tables)
-        self.found: list[InputError] = []
-        self._searched: set[Node] = set()
-
-    def attempt(self, step: Callable[[], object], *ignored: type[Exception]) -> None:
-        try:
-            with suppress(Undecided, *ignored):
-                step()
-        except InputError as error:
-            self.found.append(error)
-
-    def _each(self, step: Callable[[Node, Bound], T], nodes: Sequence[Node], bound: Bound) -> list[T]:
-        results = []
-        for position, node in enumerate(nodes):
-            try:
-                results.append(step(node, bound))
-            except InputError as error:
-                if error.code is not Code.LIMIT and not isinstance(error, ValueFault) and not node.span.source.library:
-                    for later in (each for each in nodes[position + 1 :] if each not in self._searched):
-                        self._searched.add(later)
-                        self.attempt(partial(step, later, bound), ValueFault)  # what failed may have been its guard
-                raise
-        return results
-
-
-def locate(error: InputError, span: Span) -> None:
-    """Gives an error the innermost place that is in the user's own files, and says where in the library it arose."""
-    if error.span is not None and error.span.source.library and not span.source.library:
-        error.message += f" (in the library's `{error.span.text}`)"
-        error.span = None
-    error.span = error.span or span

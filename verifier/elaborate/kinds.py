@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from verifier.core.errors import Code, InputError, Undecided
+from verifier.core.errors import Undecided
 from verifier.elaborate.choices import through
 from verifier.elaborate.formulas import FINEST, NO_WORLDS, ONE, across, apply, arguments, mutual, size, worlds_of
 from verifier.elaborate.lists import fold, leaves
 from verifier.elaborate.values import (
-    CREDENCE,
     SETS,
     VECTORS,
     Assessment,
@@ -42,6 +41,7 @@ from verifier.kernel.terms import (
     Term,
     Type,
 )
+from verifier.lang import mistakes
 
 
 def exactly(kind: Type, value: Value) -> Term:
@@ -68,8 +68,7 @@ def may_be_event(value: Value) -> bool:
 
 def as_event(value: Value) -> Term:
     if isinstance(value, Family):
-        remedy = "braces join worlds only; join events with `or`"
-        raise InputError(Code.KIND, "expected an event, but found a set of other things than worlds", remedy)
+        raise mistakes.family_for_event()
     return NO_WORLDS if isinstance(value, Empty) else exactly(EVENT, value)
 
 
@@ -112,7 +111,7 @@ def as_credence(value: Value) -> Typed:
     if isinstance(value, Empty | Family):
         value = as_set(value, CREDAL)
     if not isinstance(value, Typed) or value.term.type not in (PROBABILITY, CREDAL):
-        raise mismatch(value, CREDENCE)
+        raise mismatch(value, mistakes.CREDENCE)
     return value
 
 
@@ -133,7 +132,7 @@ def placed(value: Value, frame: Term) -> Term:
     """A gamble or probability on the frame. An event is its indicator, and a number a constant."""
     value = single(value)
     if isinstance(value, Quantity):
-        raise InputError(Code.KIND, "the quantity has no one value at each world", "compare it with a number: `x < 2`")
+        raise mistakes.quantity_for_gamble()
     if isinstance(value, Empty | Family) or kind_of(value) is EVENT:
         return apply(Op.INDICATOR, as_event(value), frame)
     if not isinstance(value, Typed) or value.term.type not in (*VECTORS, NUMBER):
@@ -193,8 +192,7 @@ class Sets(NamedTuple):
         if frame is None:
             return content.term
         if content.role is Role.COMPLEMENT:
-            message = "`not` of a set of numbers may mean the other numbers or the other gambles"
-            raise InputError(Code.KIND, message, "say which, as in `{f in gambles where f != 0}`")
+            raise mistakes.ambiguous_complement()
         return apply(Op.SPREADS, content.term, frame) if content.frame is None else reframed(content, frame)
 
     def finite(self, members: Items) -> Term:
@@ -218,8 +216,7 @@ def _content(value: Value) -> Typed | Items:
     if kind_of(value) is EVENT:
         if world := as_world(value):
             return Items([Typed(world)])
-        remedy = "write `{A}` for its indicator alone, or `{{a}, {b}}` for one gamble for each world"
-        raise InputError(Code.KIND, "expected a set of gambles, but found an event", remedy)
+        raise mistakes.event_for_set()
     if kind_of(value) not in (NUMBER, *VECTORS):
         raise mismatch(value, "a set")
     return Items([value])

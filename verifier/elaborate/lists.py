@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from verifier.core.errors import Code, Undecided, ValueFault
+from verifier.core.errors import Undecided
 from verifier.elaborate.choices import branches, branching, either, merged, provided, through
 from verifier.elaborate.formulas import ONE, TRUE, ZERO, across, apply, both, number, rational
-from verifier.elaborate.values import Choice, Family, Items, Role, Run, Typed, Value, remembered, require_short
+from verifier.elaborate.values import Choice, Family, Items, Role, Run, Typed, Value, remembered
 from verifier.kernel.terms import CLAIM, NUMBER, Bind, Binder, Listed, ListOf, Op, Term, Type
+from verifier.lang import mistakes
 
 Convert = Callable[[Value], Term]
 _PLAIN_ENOUGH = (Role.PLAIN, Role.WORLD, Role.CELL, Role.LITERAL)  # items that differ in these are all taken as plain
@@ -161,8 +162,7 @@ def item_at(items: Items, position: Term) -> Value:
             return before[-1]
     if items.written is not None:
         if fixed is not None or not segments:
-            message = f"there is no item{'' if fixed is None else f' {fixed}'} in a list of {len(segments)}"
-            raise ValueFault(Code.INDEX, message, "items are counted from 1 up to `len` of the list")
+            raise mistakes.no_item(fixed, len(segments))
         found = merged(items.written, lambda *terms: apply(Op.ITEM, Listed(terms[0].type, terms), position))
         if found:
             return found
@@ -183,9 +183,7 @@ def item_at(items: Items, position: Term) -> Value:
 
 def zipped(lists: Sequence[Items]) -> Value:
     counts = [len(each.written) for each in lists if each.written is not None]
-    if len(set(counts)) > 1:
-        message = "`zip` was given lists of lengths " + " and ".join(map(str, counts))
-        raise ValueFault(Code.LENGTH, message, "give lists of one length, such as one weight for each agent")
+    mistakes.require_one_length(counts)
     if counts:
         columns = [x.written or [item_at(x, number(k + 1)) for k in range(counts[0])] for x in lists]
         rows = Items(map(Items, zip(*columns, strict=True)))
@@ -217,7 +215,7 @@ def positions(items: Items) -> Items:
 
 def permutations(items: Items) -> Items:
     if items.written is not None:
-        require_short(math.factorial(min(len(items.written), 20)))
+        mistakes.require_short(math.factorial(min(len(items.written), 20)))
         return Items(map(Items, itertools.permutations(items.written)))
     run = one_run(items)
     return run_over(apply(Op.PERMUTATIONS, *run.domains), lambda order: run_over(order, run.item, run.filled))

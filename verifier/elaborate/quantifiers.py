@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
 
-from verifier.core.errors import Code, InputError, Undecided, ValueFault
+from verifier.core.errors import Undecided, ValueFault
 from verifier.elaborate.choices import branching, provided, through
 from verifier.elaborate.formulas import (
     FINEST,
@@ -44,6 +44,7 @@ from verifier.elaborate.values import (
     remembered,
 )
 from verifier.kernel.terms import ALGEBRA, CLAIM, EVENT, NUMBER, PROBABILITY, Binder, Constant, Listed, ListOf, Op, Term
+from verifier.lang import mistakes
 
 Test = Callable[[Value], Term]
 _INSTANCES = {Binder.FORALL: Op.EACH, Binder.EXISTS: Op.EITHER}
@@ -248,9 +249,7 @@ def _unpacked(count: int, function: Callable[..., Value], row: Value) -> Value:
     if parts.written is None:
         result = function(*(item_at(parts, number(k + 1)) for k in range(count)))
         return provided(result, apply(Op.REQUIRED, apply(Op.EQUAL, length(parts), number(count))))
-    if len(parts.written) != count:
-        message = f"{count} names cannot take apart a list of {len(parts.written)}"
-        raise InputError(Code.ARGUMENTS, message, "give one name for each list that was zipped")
+    mistakes.require_one_name_each(count, len(parts.written))
     return function(*parts.written)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from operator import attrgetter
 
-from verifier.core.errors import Code, InputError, Undecided
+from verifier.core.errors import Undecided
 from verifier.elaborate.arithmetic import order
 from verifier.elaborate.choices import branching, through
 from verifier.elaborate.formulas import (
@@ -76,6 +76,7 @@ from verifier.kernel.terms import (
     Term,
     Variable,
 )
+from verifier.lang import mistakes
 
 _NUMERIC = (NUMBER, *VECTORS)
 
@@ -110,13 +111,13 @@ def equal(left: Value, right: Value) -> Term:
     if _are_events(pair):
         return mutual(Op.ENTAILS, as_event(left), as_event(right))
     if CLAIM in kinds or any(isinstance(value, Items | Text | Assessment | Function) for value in pair):
-        raise _incomparable(left, right)
+        raise mistakes.incomparable(*map(noun, pair))
     if _are_families(pair):
         return both(subset(left, right), subset(right, left))
     if kinds <= {*_NUMERIC, EVENT}:
         return order("=", left, right)
     if ALGEBRA in kinds or kinds in ({VALUES, EVENT}, {CREDAL, EVENT}):
-        raise _incomparable(left, right)
+        raise mistakes.incomparable(*map(noun, pair))
     return mutual(Op.SUBSET, *as_sets(left, right))
 
 
@@ -127,12 +128,6 @@ def _equal_lists(left: Items, right: Items) -> Term:
     pairs = zipped([left, right])
     alike = through(lambda rows: each_of(Op.ALL, as_list(rows), lambda x: equal(*as_list(x).written or ())), pairs)
     return alike if written else both(apply(Op.EQUAL, length(left), length(right)), alike)
-
-
-def _incomparable(left: Value, right: Value) -> InputError:
-    message = f"{noun(left)} cannot be compared with {noun(right)}"
-    remedy = "compare values of one kind; comparisons bind tighter than `and`, `or` and `not`, so add parentheses"
-    return InputError(Code.KIND, message, remedy)
 
 
 def _on_both_sides(left: Assessment, right: Assessment, equality: bool) -> Term:
@@ -154,7 +149,7 @@ def subset(left: Value, right: Value) -> Term:
     if _are_families(pair) or isinstance(left, Items) or isinstance(right, Items):
         return needing(_of_every_member(left, lambda each: member(each, right)), right)
     if EVENT in map(kind_of, pair):
-        raise _incomparable(left, right)
+        raise mistakes.incomparable(*map(noun, pair))
     return apply(Op.SUBSET, *as_sets(left, right))
 
 
@@ -180,7 +175,7 @@ def member(item: Value, container: Value) -> Term:
         if world := as_world(item):
             inside = isinstance(world, Variable) and varying_event(container)
             return inside(item) if inside else apply(Op.ENTAILS, world, as_event(container))
-        raise InputError(Code.KIND, f"only a world can be in an event, not {noun(item)}", "write `subset`")
+        raise mistakes.no_world(noun(item))
     if kind_of(container) is ALGEBRA:
         return apply(Op.MEASURABLE, as_event(item), as_algebra(container))
     members, item = as_set(container), single(item)

@@ -14,13 +14,13 @@ from verifier.elaborate.elaborator import Elaborator
 from verifier.lang import syntax
 from verifier.lang.builtins import USE_AGENTS, USE_VERTICES
 from verifier.lang.program import Program, reachable
-from verifier.space.worlds import Assignments, Cut, Scale, Worlds
+from verifier.space.worlds import Assignments, Worlds
 
 if TYPE_CHECKING:
     from verifier.space.opinions import Placed
+    from verifier.space.scale import Cut
     from verifier.tables.panel import Panel, Request
 
-READERS = {syntax.Builtin("table"), syntax.Builtin("ecb_spf")}
 _PROVED_VERTICES, _SOUGHT_VERTICES = (2, 3), (4, 6)  # for a check on `credals` that names no number of vertices
 
 
@@ -51,6 +51,8 @@ class Scenario:
         if space is None:
             return None
         if space.form == "quantity":
+            from verifier.space.scale import Scale
+
             return Scale(space, self.cuts)
         return Assignments(space.names) if space.form == "atoms" else Worlds(len(space.names), space.names)
 

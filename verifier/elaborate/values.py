@@ -8,8 +8,7 @@ from enum import Enum, auto
 from functools import cache
 from typing import ParamSpec
 
-from verifier.core import limits
-from verifier.core.errors import Code, InputError
+from verifier.core.errors import InputError
 from verifier.elaborate.formulas import variable_over
 from verifier.kernel.terms import (
     ALGEBRA,
@@ -24,6 +23,7 @@ from verifier.kernel.terms import (
     Term,
     Type,
 )
+from verifier.lang import mistakes
 
 P = ParamSpec("P")
 VECTORS, SETS = (GAMBLE, PROBABILITY), (VALUES, CREDAL, GAMBLES)
@@ -72,16 +72,10 @@ class Items:
 
     def __init__(self, segments: Iterable[Value | Run], origin: Comprehension | None = None) -> None:
         self.segments, self.origin = tuple(segments), origin
-        require_short(len(self.segments))
+        mistakes.require_short(len(self.segments))
         singles = [each for each in self.segments if not isinstance(each, Run)]
         self.written = singles if len(singles) == len(self.segments) else None
         self.filled = any(not isinstance(each, Run) or each.filled for each in self.segments)
-
-
-def require_short(length: int) -> None:
-    if length > limits.LIST_ITEMS:
-        message = f"this list is past the limit of {limits.LIST_ITEMS:,} items"
-        raise InputError(Code.LIMIT, message, "use a quantifier, or a shorter list")
 
 
 @dataclass(frozen=True, eq=False)
@@ -202,20 +196,6 @@ _NOUNS: dict[object, str] = {
     Domain: "a domain",
     Choice: "an `if` whose branches differ in kind",
 }
-CREDENCE = "a probability or a credal set"
-_HINTS: dict[tuple[Type | None, str], str] = {
-    (EVENT, "a claim"): "an event is no claim; ask for its probability, as `K(A) = 1`, or use `nonempty(A)`",
-    (NUMBER, "a claim"): "compare it with `=`, `<` or `<=`",
-    (VALUES, "a claim"): "compare it with `=` or `subset`, or compare `lower(...)` and `upper(...)`",
-    (CREDAL, "a claim"): "say something of it, as `nonempty(K)` or `K(A) = 1/2`",
-    (CREDAL, "an algebra"): "write `algebra(K)` for an agent's algebra",
-    (CREDAL, "a number"): "apply it to an event, as `K(A)` or `lower(K, A)`",
-    (CREDAL, "a list"): "put the agents in brackets, as `[A, B]`",
-    (PROBABILITY, "a list"): "put the probabilities in brackets, as `[p, q]`",
-    (GAMBLE, CREDENCE): "wrap it in `prob(...)` or `normalize(...)`",
-    (GAMBLES, CREDENCE): "wrap it in `prob(...)`",
-    (CLAIM, "an event"): "only a `quantity` makes an event of a comparison",
-}
 
 
 def kind_of(value: Value | Run) -> Type | None:
@@ -232,5 +212,4 @@ def noun(value: Value | Type) -> str:
 
 def mismatch(value: Value, wanted: str) -> InputError:
     """An error of kinds. The elaborator gives it the place of the operation."""
-    hint = "call it with its arguments" if isinstance(value, Function) else _HINTS.get((kind_of(value), wanted))
-    return InputError(Code.KIND, f"expected {wanted}, but found {noun(value)}", hint or f"put {wanted} here")
+    return mistakes.mismatch(noun(value), wanted)

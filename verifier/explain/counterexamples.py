@@ -24,7 +24,8 @@ from verifier.lang.program import Program, library, reachable
 from verifier.lang.trees import BUILT, Part, bind, call, form, let, verbatim
 from verifier.provers.wiring import Stage
 from verifier.space.declarations import event_tree, names_of, space_tree
-from verifier.space.worlds import Scale, Worlds
+from verifier.space.scale import Scale
+from verifier.space.worlds import Worlds
 
 
 def scenario_text(program: Program, check: syntax.Check, result: Checked, folder: str) -> str:

@@ -8,18 +8,15 @@ from typing import TYPE_CHECKING
 from flint import fmpq
 
 from verifier.core.decimals import write_decimal
-from verifier.core.errors import Code, InputError
 from verifier.core.terms import Kind, Label, Op, Origin, Term, intern
 from verifier.ground.arithmetic import order
 from verifier.ground.context import Context, is_constant, mismatch
 from verifier.ground.credences import constant_algebra, expectation
 from verifier.ground.quantifiers import deferred
 from verifier.ground.values import Items, Text, Value
-from verifier.space.worlds import Scale
 
 if TYPE_CHECKING:
     from verifier.space.opinions import Opinion
-    from verifier.tables.panel import Request
 
 
 def agent(ctx: Context, label: Label, frame: Term, statements: Callable[[Term], list[Term]], site: Hashable) -> Term:
@@ -31,27 +28,10 @@ def agent(ctx: Context, label: Label, frame: Term, statements: Callable[[Term], 
     return ctx.term(Op.AGENT, Kind.CREDAL, [credal, frame], label, ctx.base)
 
 
-def table(ctx: Context, *args: Value) -> Items:
-    from verifier.tables.panel import Request  # only a file with a table needs it
+def panel(reader: str, ctx: Context, *args: Value) -> Items:
+    from verifier.space.requests import request_of  # only a file with a table needs it
 
-    request = Request.of_table(*map(_text, args))
-    if not isinstance(ctx.worlds, Scale) and not ctx.worlds.names:
-        remedy = "begin the file with `worlds rain, snow, dry` for categories, or `quantity x` for ranges"
-        raise InputError(Code.TABLE, "a table speaks of worlds, but this file declares none", remedy)
-    return _panel(ctx, request)
-
-
-def ecb_spf(ctx: Context, *args: Value) -> Items:
-    from verifier.tables.panel import Request
-
-    path, series, target, *rest = map(_text, args)
-    if not isinstance(ctx.worlds, Scale):
-        message = "the survey's bins are ranges of a quantity, but this file declares none"
-        raise InputError(Code.TABLE, message, f"begin the file with `quantity {series} step 0.1`")
-    return _panel(ctx, Request.of_survey(path, series, target, *rest))
-
-
-def _panel(ctx: Context, request: Request) -> Items:
+    request = request_of(reader, ctx.worlds, *map(_text, args))
     assert ctx.span is not None
     ctx.depend_on_order()
     return Items(holder(ctx, opinion) for opinion in ctx.tables(request, ctx.worlds, ctx.span).opinions)

@@ -11,7 +11,8 @@ from flint import fmpq
 from verifier.core.terms import SET_KINDS, VECTOR_KINDS, Kind, Op, Term
 from verifier.ground.context import Context, is_constant
 from verifier.ground.kinds import as_list, as_number, as_numeric, as_sets
-from verifier.ground.values import Empty, Family, Items, Value, can_be_event, kind_of, require_short
+from verifier.ground.values import Empty, Family, Items, Value, can_be_event, kind_of
+from verifier.lang import mistakes
 
 _SCALARS = (Kind.NUMBER, Kind.VALUES)
 
@@ -45,7 +46,7 @@ def _is_expectation(value: Value) -> bool:
 def add(ctx: Context, *values: Value) -> Value:
     if any(isinstance(value, Items) for value in values):
         lists = [as_list(value) for value in values]
-        require_short(sum(map(len, lists)))
+        mistakes.require_short(sum(map(len, lists)))
         return Items(chain.from_iterable(lists))
     if values and all(isinstance(value, Empty) for value in values):
         return values[0]

@@ -27,8 +27,7 @@ from verifier.ground.values import (
     Mapped,
     Value,
 )
-
-MANY = 10**9
+from verifier.lang.builtins import ARITIES
 
 
 def _surely(ctx: Context, claim: Term) -> Term:
@@ -56,55 +55,55 @@ def defined(ctx: Context, value: Value) -> Term:
     return ctx.claim(Op.AND, *(defined(ctx, part) for part in parts))
 
 
-FUNCTIONS: dict[str, tuple[Callable[..., Value], int, int]] = {
-    "defined": (defined, 1, 1),
-    "empty": (relations.is_empty, 1, 1),
-    "nonempty": (lambda ctx, value: ctx.claim(Op.NOT, relations.is_empty(ctx, value)), 1, 1),
-    "convex": (sets.convex, 1, 1),
-    "len": (lists.length, 1, 1),
-    "sum": (lists.total, 1, 1),
-    "product": (lists.product, 1, 1),
-    "min": (lists.least, 1, MANY),
-    "max": (lists.greatest, 1, MANY),
-    "abs": (lists.absolute, 1, 1),
-    "log": (lambda ctx, value: arithmetic.pointwise(ctx, Op.LOG, [value]), 1, 1),
-    "exp": (lambda ctx, value: arithmetic.pointwise(ctx, Op.EXP, [value]), 1, 1),
-    "all": (lists.every, 1, 1),
-    "any": (lists.some, 1, 1),
-    "zip": (lists.zipped, 2, MANY),
-    "sorted": (lists.ordered, 1, 1),
-    "positions": (lists.positions, 1, 1),
-    "permutations": (lists.permutations, 1, 1),
-    "partition": (credences.partition, 1, 1),
-    "algebra": (credences.algebra_of, 1, 1),
-    "join": (credences.join_of, 1, 1),
-    "meet": (credences.meet_of, 1, 1),
-    "cells": (credences.cells, 1, 1),
-    "space": (credences.space, 1, 1),
-    "prob": (credences.prob, 1, MANY),
-    "normalize": (credences.normalize, 1, 1),
-    "update": (credences.update, 2, 2),
-    "restrict": (credences.restrict, 2, 2),
-    "extension": (credences.extension, 2, 2),
-    "lower": (credences.lower, 1, 2),
-    "upper": (credences.upper, 1, 2),
-    "extreme_points": (sets.extreme_points, 1, 1),
-    "intersection": (sets.intersection, 1, 1),
-    "union": (sets.union, 1, 1),
-    "hull": (sets.hull, 1, 1),
-    "interval": (sets.interval, 2, 2),
-    "posi": (sets.posi, 1, 1),
-    "rays": (sets.rays, 1, 1),
-    "span": (sets.span, 1, 1),
-    "accepted": (lambda ctx, model: as_assessment(model).accepted, 1, 1),
-    "rejected": (lambda ctx, model: as_assessment(model).rejected, 1, 1),
-    "credal": (sets.credal, 1, 1),
-    "bregman": (divergences.bregman, 1, 1),
-    "kullback_leibler": (divergences.kullback_leibler, 3, 3),
-    "table": (agents.table, 1, MANY),
-    "grid": (grids.grid, 1, 1),
-    "rules": (grids.rules, 1, 1),
-    "ecb_spf": (agents.ecb_spf, 3, MANY),
+FUNCTIONS: dict[str, Callable[..., Value]] = {
+    "defined": defined,
+    "empty": relations.is_empty,
+    "nonempty": lambda ctx, value: ctx.claim(Op.NOT, relations.is_empty(ctx, value)),
+    "convex": sets.convex,
+    "len": lists.length,
+    "sum": lists.total,
+    "product": lists.product,
+    "min": lists.least,
+    "max": lists.greatest,
+    "abs": lists.absolute,
+    "log": lambda ctx, value: arithmetic.pointwise(ctx, Op.LOG, [value]),
+    "exp": lambda ctx, value: arithmetic.pointwise(ctx, Op.EXP, [value]),
+    "all": lists.every,
+    "any": lists.some,
+    "zip": lists.zipped,
+    "sorted": lists.ordered,
+    "positions": lists.positions,
+    "permutations": lists.permutations,
+    "partition": credences.partition,
+    "algebra": credences.algebra_of,
+    "join": credences.join_of,
+    "meet": credences.meet_of,
+    "cells": credences.cells,
+    "space": credences.space,
+    "prob": credences.prob,
+    "normalize": credences.normalize,
+    "update": credences.update,
+    "restrict": credences.restrict,
+    "extension": credences.extension,
+    "lower": credences.lower,
+    "upper": credences.upper,
+    "extreme_points": sets.extreme_points,
+    "intersection": sets.intersection,
+    "union": sets.union,
+    "hull": sets.hull,
+    "interval": sets.interval,
+    "posi": sets.posi,
+    "rays": sets.rays,
+    "span": sets.span,
+    "accepted": lambda ctx, model: as_assessment(model).accepted,
+    "rejected": lambda ctx, model: as_assessment(model).rejected,
+    "credal": sets.credal,
+    "bregman": divergences.bregman,
+    "kullback_leibler": divergences.kullback_leibler,
+    "table": partial(agents.panel, "table"),
+    "grid": grids.grid,
+    "rules": grids.rules,
+    "ecb_spf": partial(agents.panel, "ecb_spf"),
 }
 
 
@@ -165,8 +164,8 @@ _REARRANGING = (lists.length, lists.zipped, lists.ordered, lists.positions, list
 def builtin(ctx: Context, name: str) -> Value:
     if name in CONSTANTS:
         return CONSTANTS[name](ctx)
-    function, least, most = FUNCTIONS[name]
+    function = FUNCTIONS[name]
     apply = partial(clauses.folded, ctx, name, partial(function, ctx))
     if function is not defined:  # the one function that has a value where the test of an `if` has none
         apply = partial(ctx.branching, apply, in_lists=function not in _REARRANGING)
-    return Function(apply, name, (), f"`{name}`", (least, most))
+    return Function(apply, name, (), f"`{name}`", ARITIES[name])

@@ -15,6 +15,7 @@ from verifier.core.errors import Code, InputError, NotConstant, Span, Undecided,
 from verifier.core.scope import Size
 from verifier.core.terms import SET_KINDS, Kind, Op, Term
 from verifier.ground.values import Assessment, Choice, Family, Function, Items, Loose, Value, noun
+from verifier.lang import mistakes
 from verifier.space.worlds import Worlds
 
 if TYPE_CHECKING:
@@ -34,21 +35,6 @@ class Oracle(Protocol):
 
 class Tables(Protocol):
     def __call__(self, request: Request, worlds: Worlds, asked_at: Span) -> Placed: ...
-
-
-_HINTS = {
-    (Kind.EVENT, "a claim"): "an event is no claim; ask for its probability, as `K(A) = 1`, or use `nonempty(A)`",
-    (Kind.NUMBER, "a claim"): "compare it with `=`, `<` or `<=`",
-    (Kind.VALUES, "a claim"): "compare it with `=` or `subset`, or compare `lower(...)` and `upper(...)`",
-    (Kind.CREDAL, "a claim"): "say something of it, as `nonempty(K)` or `K(A) = 1/2`",
-    (Kind.CREDAL, "an algebra"): "write `algebra(K)` for an agent's algebra",
-    (Kind.CREDAL, "a number"): "apply it to an event, as `K(A)` or `lower(K, A)`",
-    (Kind.CREDAL, "a list"): "put the agents in brackets, as `[A, B]`",
-    (Kind.PROBABILITY, "a list"): "put the probabilities in brackets, as `[p, q]`",
-    (Kind.GAMBLE, "a probability or a credal set"): "wrap it in `prob(...)` or `normalize(...)`",
-    (Kind.GAMBLES, "a probability or a credal set"): "wrap it in `prob(...)`",
-    (Kind.CLAIM, "an event"): "only a `quantity` makes an event of a comparison",
-}
 
 
 class Context:
@@ -228,7 +214,4 @@ def same_frame(first: Term, second: Term) -> bool:
 
 def mismatch(value: Value, wanted: str) -> InputError:
     """A type error. The grounder gives it the place of the operation."""
-    hint = _HINTS.get((value.kind, wanted)) if isinstance(value, Term) else None
-    if isinstance(value, Function):
-        hint = "call it with its arguments"
-    return InputError(Code.KIND, f"expected {wanted}, but found {noun(value)}", hint or f"put {wanted} here")
+    return mistakes.mismatch(noun(value), wanted, hinted=isinstance(value, Term))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from verifier.core.algebra import Algebra, join, meet
-from verifier.core.errors import Code, InputError, ValueFault
+from verifier.core.errors import Code, ValueFault
 from verifier.core.terms import SET_KINDS, VECTOR_KINDS, Kind, Op, Term
 from verifier.ground import relations
 from verifier.ground.arithmetic import multiply, pointwise
@@ -23,7 +23,8 @@ from verifier.ground.kinds import (
     single,
     vector,
 )
-from verifier.ground.values import Cells, Empty, Family, Given, Items, Loose, Value, kind_of
+from verifier.ground.values import Cells, Empty, Family, Given, Items, Loose, Value, kind_of, noun
+from verifier.lang import mistakes
 
 
 def gamble(ctx: Context, *entries: Value) -> Value:
@@ -94,7 +95,7 @@ def expectation(ctx: Context, subject: Value, argument: Value) -> Term:
 def _bound(ctx: Context, op: Op, args: tuple[Value, ...]) -> Term:
     values = expectation(ctx, *args) if len(args) == 2 else as_sets(ctx, args, Kind.VALUES)[0]
     if values.kind not in (Kind.NUMBER, Kind.VALUES):
-        raise InputError(Code.ARGUMENTS, "a bound needs an event or a gamble", "write it as `lower(K, A)`")
+        raise mistakes.bound_of_nothing()
     return values if values.kind is Kind.NUMBER else ctx.term(op, Kind.NUMBER, [values])
 
 
@@ -175,8 +176,7 @@ def algebra_of(ctx: Context, value: Value) -> Value:
     if isinstance(value, Term) and value.frame and value.kind in (*VECTOR_KINDS, *SET_KINDS):
         if value.kind is Kind.PROBABILITY or value.frame.key != ctx.base.key:
             return ctx.provided(value.frame, value)
-        remedy = "take `algebra` of each agent, and `join` them"
-        raise InputError(Code.KIND, f"expected an agent, but found {value.kind.value} that was not declared so", remedy)
+        raise mistakes.no_agent(noun(value))
     raise mismatch(value, "an agent")
 
 

@@ -19,6 +19,7 @@ from verifier.ground.generators import Form
 from verifier.ground.kinds import as_algebra, as_number
 from verifier.ground.quantifiers import listing
 from verifier.ground.values import Function, Value
+from verifier.lang import mistakes
 
 
 def _summed(ctx: Context, gap: Callable[[Term, Term], Value], algebra: Value, old: Value, new: Value) -> Term:
@@ -82,8 +83,7 @@ def _form(ctx: Context, term: Term, variable: Term) -> Form:
 
 def _rational(ctx: Context, term: Term) -> fmpq:
     if not isinstance(value := None if term.open and term.op is not Op.VARIABLE else ctx.force(term), fmpq):
-        message = "a Bregman generator is built from rational numbers and `+ - * / ^` with fixed exponents"
-        raise InputError(Code.VALUE, message, "rewrite it so; `kullback_leibler` is the one with a logarithm")
+        raise mistakes.odd_generator()
     return value
 
 

@@ -16,6 +16,7 @@ from verifier.ground.context import Context
 from verifier.ground.kinds import as_credence, as_list, as_number, single
 from verifier.ground.quantifiers import listing
 from verifier.ground.values import Domain, Empty, Family, Grid, Items, Rule, Value, noun
+from verifier.lang import mistakes
 
 
 def grid(ctx: Context, steps: Value) -> Grid:
@@ -65,13 +66,10 @@ def _profiles(ctx: Context, domain: Value) -> Iterator[Profile]:
         yield from product(*([point.data for point in axis.args] for axis in domain.factors))
         return
     if not _is_listable(domain):
-        name = f"`{domain.name}`" if isinstance(domain, Domain) else noun(domain)
-        message = f"`rules` needs a finite set of profiles, but was given {name}"
-        raise InputError(Code.KIND, message, "use `grid(k)`, `{ps in grid(k) where ...}`, or a list of profiles")
+        raise mistakes.no_profiles(f"`{domain.name}`" if isinstance(domain, Domain) else noun(domain))
     for member in listing(ctx, domain):
         if not isinstance(member, Items):
-            message = f"`rules` needs a set of profiles, but this holds {noun(member)}"
-            raise InputError(Code.KIND, message, "a profile is a list of probabilities, as in `[[p, q], [q, p]]`")
+            raise mistakes.no_profile(noun(member))
         yield tuple(_credence(ctx, each) for each in member.items)
 
 

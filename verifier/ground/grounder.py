@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 
-from verifier.core import limits
 from verifier.core.errors import Code, InputError, Span, ValueFault
 from verifier.core.terms import Kind, Label, Op, Origin, Term
 from verifier.ground import agents, arithmetic, clauses, credences, lists, quantity, relations, sets
@@ -16,7 +15,7 @@ from verifier.ground.context import Context, mismatch
 from verifier.ground.kinds import as_claim, written_out
 from verifier.ground.quantifiers import guarding, quantify
 from verifier.ground.values import Bindings, Empty, Family, Function, Given, Quantity, Structure, Text, Value, kind_of
-from verifier.lang import syntax
+from verifier.lang import mistakes, syntax
 from verifier.lang.program import OWN_PROBABILITY
 from verifier.lang.syntax import Binder, Chain, Form, Name, Node
 from verifier.space.worlds import Assignments
@@ -63,12 +62,10 @@ class Grounder:
         outer, self.ctx.span = self.ctx.span, node.span
         self._depth += 1
         try:
-            if self._depth > limits.UNFOLDING:
-                message = f"unfolding the definitions here nests more than {limits.UNFOLDING:,} deep"
-                raise InputError(Code.LIMIT, message, "check that no function is applied to itself")
+            mistakes.require_shallow(self._depth)
             return self._dispatch(node, bound)
         except InputError as error:
-            locate(error, node.span)
+            mistakes.locate(error, node.span)
             raise
         finally:
             self._depth -= 1
@@ -156,9 +153,9 @@ class Grounder:
             try:
                 frame = credences.partition(ctx, cells)
                 if not frame.data:
-                    raise InputError(Code.VALUE, "the agent is aware of no world", "list at least one event")
+                    raise mistakes.aware_of_nothing()
             except InputError as error:
-                locate(error, definition.cells.span)
+                mistakes.locate(error, definition.cells.span)
                 raise
 
         def statements(own: Term) -> list[Term]:
@@ -284,18 +281,9 @@ class Grounder:
                 callee, Empty | Family
             ):
                 raise mismatch(callee, "a function, a probability or a credal set to apply")
-            if len(args) != 1:
-                message = f"a credence takes one event or gamble, but was given {len(args)} arguments"
-                raise InputError(Code.ARGUMENTS, message, "write `P({a, b})`, `P(A | B)` or, for a gamble, `P((1, 2))`")
+            mistakes.require_one_gamble(len(args))
             return ctx.branching(partial(credences.expectation, ctx, callee), *args)
-        least, most = callee.arity
-        if not least <= len(args) <= most:
-            wanted = f"{least}" if least == most else f"{least} or {'more' if most > least + 1 else most}"
-            message = f"{callee.name} takes {wanted} argument{'s' * (most > 1)}, but was given {len(args)}"
-            remedy = (
-                "several agents or weights go in one list, as `[A, B]`" if len(args) > most else "add what is missing"
-            )
-            raise InputError(Code.ARGUMENTS, message, remedy)
+        mistakes.require_arguments(callee.name, *callee.arity, len(args))
         if not isinstance(callee.site, Binder):
             return ctx.call(callee, *args)
         ctx.clock.tick()
@@ -305,11 +293,3 @@ class Grounder:
                 self._calls.clear()
             self._calls[key] = ctx.call(callee, *args)
         return self._calls[key]
-
-
-def locate(error: InputError, span: Span) -> None:
-    """Give an error the innermost place that is in the user's own files, and say where in the library it arose."""
-    if error.span is not None and error.span.source.library and not span.source.library:
-        error.message += f" (in the library's `{error.span.text}`)"
-        error.span = None
-    error.span = error.span or span

@@ -22,8 +22,7 @@ from verifier.ground.values import (
     can_be_event,
     kind_of,
 )
-
-CREDENCE = "a probability or a credal set"
+from verifier.lang import mistakes
 
 
 def as_claim(value: Value) -> Term:
@@ -44,8 +43,7 @@ def as_event(ctx: Context, value: Value) -> Term:
     if isinstance(value, Empty):
         return ctx.event(frozenset())
     if isinstance(value, Family):
-        remedy = "braces join worlds only; join events with `or`"
-        raise InputError(Code.KIND, "expected an event, but found a set of other things than worlds", remedy)
+        raise mistakes.family_for_event()
     return _exactly(value, Kind.EVENT)
 
 
@@ -85,10 +83,10 @@ def as_credence(ctx: Context, value: Value) -> Term:
     if kind_of(value) is Kind.PROBABILITY:
         return placed(ctx, value, value.frame if isinstance(value, Term) else ctx.base)
     if kind_of(value) is not Kind.CREDAL and not isinstance(value, Empty | Family):
-        raise mismatch(value, CREDENCE)
+        raise mismatch(value, mistakes.CREDENCE)
     (term,) = as_sets(ctx, [value], Kind.CREDAL)
     if term.kind is not Kind.CREDAL:
-        raise mismatch(term, CREDENCE)
+        raise mismatch(term, mistakes.CREDENCE)
     return term
 
 
@@ -120,7 +118,7 @@ def placed(ctx: Context, value: Value, frame: Term | None) -> Term:
         gamble = vector(ctx, value.entries, frame)
         return gamble if value.kind is Kind.GAMBLE else ctx.term(Op.PROB, value.kind, [gamble], frame=frame)
     if isinstance(value, Quantity):
-        raise InputError(Code.KIND, "the quantity has no one value at each world", "compare it with a number: `x < 2`")
+        raise mistakes.quantity_for_gamble()
     if isinstance(value, Empty | Family) or kind_of(value) is Kind.EVENT:
         event = as_event(ctx, value)
         require_measurable(ctx, event, frame)
@@ -248,8 +246,7 @@ def _set_or_members(ctx: Context, value: Value) -> Term | Sequence[Value]:
     if isinstance(value, Term) and value.kind is Kind.EVENT and len(worlds := ctx.force(value)) != 1:
         if not worlds:
             return []
-        remedy = "write `{A}` for its indicator alone, or `{{a}, {b}}` for one gamble for each world"
-        raise InputError(Code.KIND, "expected a set of gambles, but found an event", remedy)
+        raise mistakes.event_for_set()
     if kind_of(value) not in (Kind.NUMBER, Kind.EVENT, *VECTOR_KINDS):
         raise mismatch(value, "a set")
     return [value]
@@ -272,8 +269,7 @@ def _constant_gambles(ctx: Context, values: Term, frame: Term) -> Term:
     if values.op is Op.UNION:
         return ctx.term(Op.UNION, Kind.GAMBLES, [_constant_gambles(ctx, x, frame) for x in values.args], frame=frame)
     if _is_complement(values):
-        message = "`not` of a set of numbers may mean the other numbers or the other gambles"
-        raise InputError(Code.KIND, message, "say which, as in `{f in gambles where f != 0}`")
+        raise mistakes.ambiguous_complement()
     if frame.open:
         raise NotConstant("this needs the cells of an algebra that is a variable")
 
@@ -300,7 +296,5 @@ def as_index(ctx: Context, value: Value, length: int) -> int:
     """A position from 1, as one from 0."""
     index = ctx.force(as_number(ctx, value))
     if not isinstance(index, fmpq) or index.q != 1 or not 1 <= index <= length:
-        shown = str(index) if isinstance(index, fmpq) else "an irrational number"
-        message = f"there is no item {shown} in a list of {length}"
-        raise ValueFault(Code.INDEX, message, "items are counted from 1 up to `len` of the list")
+        raise mistakes.no_item(index if isinstance(index, fmpq) else "an irrational number", length)
     return int(index.p) - 1

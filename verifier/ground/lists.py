@@ -8,24 +8,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from verifier.core.errors import Code, InputError, Undecided, ValueFault, suggest
+from verifier.core.errors import Code, Undecided, ValueFault
 from verifier.core.terms import SET_KINDS, VECTOR_KINDS, Kind, Op, Term
 from verifier.ground import arithmetic
 from verifier.ground.context import Context, mismatch
 from verifier.ground.kinds import as_claim, as_event, as_index, as_list, as_numeric, placed, single
 from verifier.ground.quantifiers import listing, of_every_member, quantify, too_many
-from verifier.ground.values import (
-    Choice,
-    Function,
-    Items,
-    Loose,
-    Mapped,
-    Text,
-    Value,
-    can_be_event,
-    kind_of,
-    require_short,
-)
+from verifier.ground.values import Choice, Function, Items, Loose, Mapped, Text, Value, can_be_event, kind_of
+from verifier.lang import mistakes
 
 
 def comprehension(ctx: Context, names: tuple[str, ...], source: Value, function: Function) -> Value:
@@ -35,9 +25,8 @@ def comprehension(ctx: Context, names: tuple[str, ...], source: Value, function:
         return Items([ctx.call(function, item) for item in _items(ctx, source)])
 
     def taken_apart(item: Value) -> Value:
-        if len(parts := as_list(item)) != len(names):
-            message = f"{len(names)} names cannot take apart a list of {len(parts)}"
-            raise InputError(Code.ARGUMENTS, message, "give one name for each list that was zipped")
+        parts = as_list(item)
+        mistakes.require_one_name_each(len(names), len(parts))
         return ctx.call(function, *parts)
 
     return Items([ctx.branching(taken_apart, item, in_lists=False) for item in _items(ctx, source)])
@@ -72,14 +61,8 @@ def index(ctx: Context, subject: Value, key: Value) -> Value:
 def _labelled(panel: Items, label: str) -> Value:
     agents = [item for item in panel.items if isinstance(item, Term) and item.op is Op.AGENT]
     found = {agent.key: agent for agent in agents if agent.data.lookup == label}
-    if len(found) == 1:
-        return found.popitem()[1]
-    if found:
-        message = f"{len(found)} agents in this list have the label `{label}`"
-        raise ValueFault(Code.INDEX, message, "pick it from one table, before the lists are joined")
-    labels = [agent.data.lookup for agent in agents]
-    remedy = "its labels are " + ", ".join(labels[:60]) if labels else "only agents have labels; index by position"
-    raise ValueFault(Code.INDEX, f"no agent in this list has the label `{label}`", suggest(label, labels, remedy))
+    mistakes.require_one_agent(label, len(found), [agent.data.lookup for agent in agents])
+    return found.popitem()[1]
 
 
 def length(ctx: Context, value: Value) -> Term:
@@ -163,9 +146,7 @@ def some(ctx: Context, claims: Value) -> Term:
 
 def zipped(ctx: Context, *values: Value) -> Items:
     lists = [_items(ctx, value) for value in values]
-    if len({len(each) for each in lists}) > 1:
-        message = "`zip` was given lists of lengths " + " and ".join(str(len(each)) for each in lists)
-        raise ValueFault(Code.LENGTH, message, "give lists of one length, such as one weight for each agent")
+    mistakes.require_one_length(list(map(len, lists)))
     return Items(map(Items, zip(*lists, strict=True)))
 
 
@@ -175,5 +156,5 @@ def positions(ctx: Context, values: Value) -> Items:
 
 def permutations(ctx: Context, values: Value) -> Items:
     items = _items(ctx, values)
-    require_short(math.factorial(min(len(items), 20)))
+    mistakes.require_short(math.factorial(min(len(items), 20)))
     return Items(map(Items, itertools.permutations(items)))

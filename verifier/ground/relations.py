@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from verifier.core.errors import Code, InputError, Undecided
+from verifier.core.errors import Undecided
 from verifier.core.terms import SET_KINDS, VECTOR_KINDS, Kind, Op, Term
 from verifier.ground.arithmetic import order, pointwise
 from verifier.ground.context import Context, is_constant, mismatch
@@ -24,6 +24,7 @@ from verifier.ground.kinds import (
 )
 from verifier.ground.quantifiers import of_every_member
 from verifier.ground.values import Assessment, Domain, Empty, Family, Function, Items, Text, Value, kind_of, noun
+from verifier.lang import mistakes
 
 _NUMERIC = (Kind.NUMBER, *VECTOR_KINDS)
 
@@ -60,20 +61,14 @@ def _equal(ctx: Context, left: Value, right: Value) -> Term:
     if _are_events(pair):
         return ctx.claim(Op.EQUAL, as_event(ctx, left), as_event(ctx, right))
     if Kind.CLAIM in kinds or any(isinstance(value, Items | Text | Assessment | Function) for value in pair):
-        raise _incomparable(left, right)
+        raise mistakes.incomparable(*map(noun, pair))
     if _are_families(pair):
         return ctx.claim(Op.AND, subset(ctx, left, right), subset(ctx, right, left))
     if kinds <= {*_NUMERIC, Kind.EVENT}:
         return order(ctx, "=", left, right)
     if kinds & {Kind.ALGEBRA, Kind.ALGEBRAS} or kinds in ({Kind.VALUES, Kind.EVENT}, {Kind.CREDAL, Kind.EVENT}):
-        raise _incomparable(left, right)
+        raise mistakes.incomparable(*map(noun, pair))
     return ctx.claim(Op.EQUAL, *as_sets(ctx, pair))
-
-
-def _incomparable(left: Value, right: Value) -> InputError:
-    message = f"{noun(left)} cannot be compared with {noun(right)}"
-    remedy = "compare values of one kind; comparisons bind tighter than `and`, `or` and `not`, so add parentheses"
-    return InputError(Code.KIND, message, remedy)
 
 
 def _on_both_sides(ctx: Context, op: Op, left: Assessment, right: Assessment) -> Term:
@@ -93,7 +88,7 @@ def subset(ctx: Context, left: Value, right: Value) -> Term:
         inside = Function(lambda each: member(ctx, each, right), "member", [right])
         return ctx.needing(of_every_member(ctx, "member", left, inside), right)
     if Kind.EVENT in map(kind_of, pair):
-        raise _incomparable(left, right)
+        raise mistakes.incomparable(*map(noun, pair))
     return ctx.claim(Op.SUBSET, *as_sets(ctx, pair))
 
 
@@ -115,7 +110,7 @@ def _member(ctx: Context, item: Value, container: Value) -> Term:
         return _in_domain(ctx, item, container)
     if isinstance(container, Term) and container.kind is Kind.EVENT:
         if not (isinstance(item, Term) and item.kind is Kind.EVENT and is_constant(item) and len(item.data) == 1):
-            raise InputError(Code.KIND, f"only a world can be in an event, not {noun(item)}", "write `subset`")
+            raise mistakes.no_world(noun(item))
         return ctx.claim(Op.SUBSET, item, container)
     if isinstance(container, Term) and container.kind is Kind.ALGEBRA:
         return ctx.claim(Op.MEMBER, as_event(ctx, item), container)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
-from verifier.core import limits
-from verifier.core.errors import Code, InputError, Span
+from verifier.core.errors import Span
 from verifier.core.grids import Profiles
 from verifier.core.terms import Kind, Term, intern
+from verifier.lang import mistakes
 
 
 class Structure:
@@ -28,7 +28,7 @@ class Items(Structure):
 
     def __init__(self, items: Iterable[Value]) -> None:
         self.unordered = tuple(items)
-        require_short(len(self.unordered))
+        mistakes.require_short(len(self.unordered))
         self.has_choice = any(isinstance(each, Choice) for each in self.unordered)
         super().__init__(*self.unordered)
 
@@ -48,12 +48,6 @@ class Cells(Items):
     def items(self) -> tuple[Value, ...]:
         self._on_use()
         return self.unordered
-
-
-def require_short(length: int) -> None:
-    if length > limits.LIST_ITEMS:
-        message = f"this list is past the limit of {limits.LIST_ITEMS:,} items"
-        raise InputError(Code.LIMIT, message, "use a quantifier, or a shorter list")
 
 
 class Text(Structure):

@@ -1,72 +1,29 @@
-"""The names that are not written in the language, each with how it is used and what it means."""
+"""The names that are not written in the language."""
 
-BUILTINS: dict[str, tuple[str, str]] = {
-    "true": ("true", "the claim that holds"),
-    "false": ("false", "the claim that fails"),
-    "omega": ("omega", "the event of all worlds"),
-    "uniform": ("uniform", "the probability that weighs all worlds alike"),
-    "reals": ("reals", "all numbers"),
-    "events": ("events", "all events"),
-    "gambles": ("gambles", "all gambles"),
-    "probs": ("probs", "all probabilities"),
-    "likelihoods": ("likelihoods", "the non-negative gambles other than 0"),
-    "algebras": ("algebras", "the partitions of all the worlds"),
-    "agendas": ("agendas", "the partitions of any non-empty set of worlds"),
-    "weights": ("weights", "the lists of `agents` non-negative numbers that sum to 1"),
-    "credals": ("credals", "the convex hulls of `vertices` probabilities"),
-    "profiles": ("profiles", "the lists of `agents` probabilities"),
-    "credal_profiles": ("credal_profiles", "the lists of `agents` members of `credals`"),
-    "assessments": ("assessments", "any set of accepted gambles, with any set of rejected ones"),
-    "grid": ("grid(k)", "the profiles whose probabilities are all multiples of 1/k"),
-    "rules": ("rules(D)", "all functions from the finite set of profiles D to `probs`; they have no value outside D"),
-    "agent_numbers": ("agent_numbers", "the list [1, 2, ...] up to the number of `agents`"),
-    "defined": ("defined(e)", "whether e has a value"),
-    "empty": ("empty(S)", "whether a set has no members"),
-    "nonempty": ("nonempty(S)", "whether a set has a member"),
-    "convex": ("convex(S)", "whether a set holds all mixtures of its members"),
-    "len": ("len(x)", "the items of a list, the members of a finite set, or the worlds that a gamble lives on"),
-    "sum": ("sum(list)", "the sum; of a gamble, the sum of its payoffs"),
-    "product": ("product(list)", "the pointwise product"),
-    "min": ("min(list)", "the pointwise least; of a gamble, its least payoff"),
-    "max": ("max(list)", "the pointwise greatest; of a gamble, its greatest payoff"),
-    "abs": ("abs(x)", "the pointwise absolute value"),
-    "log": ("log(x)", "the natural logarithm, world by world; it has no value unless x > 0"),
-    "exp": ("exp(x)", "the natural exponential, world by world"),
-    "all": ("all(list)", "whether every claim in the list holds"),
-    "any": ("any(list)", "whether some claim in the list holds"),
-    "zip": ("zip(xs, ys)", "the list of pairs, from lists of one length"),
-    "sorted": ("sorted(list)", "the items from least to greatest; gambles are sorted world by world"),
-    "positions": ("positions(list)", "the list [1, 2, ...] up to its length"),
-    "permutations": ("permutations(list)", "the list of all its orderings"),
-    "partition": ("partition(list)", "the algebra with these disjoint cells"),
-    "algebra": ("algebra(agent)", "the algebra that an agent was declared over"),
-    "join": ("join(list)", "the coarsest algebra that holds all the given ones"),
-    "meet": ("meet(list)", "the algebra of the events common to all"),
-    "cells": ("cells(S)", "the list of an algebra's cells"),
-    "space": ("space(S)", "the union of an algebra's cells"),
-    "prob": ("prob(x1, x2, ...) or prob(f)", "a probability; of a set of gambles, a credal set"),
-    "normalize": ("normalize(f)", "the probability in proportion to a gamble"),
-    "update": ("update(K, l)", "multiplies by a likelihood or event and renormalises"),
-    "restrict": ("restrict(K, S)", "the marginal on an algebra"),
-    "extension": ("extension(K, S)", "every probability that agrees on S with a member of K"),
-    "lower": ("lower(K, f) or lower(K, f | B)", "the infimum of the expectation; `lower(S)` of a set of values"),
-    "upper": ("upper(K, f) or upper(K, f | B)", "the supremum of the expectation; `upper(S)` of a set of values"),
-    "extreme_points": ("extreme_points(K)", "the members that are no mixture of others"),
-    "intersection": ("intersection(list)", "the members of every set"),
-    "union": ("union(list)", "the members of any set; it need not be convex"),
-    "hull": ("hull(list)", "all finite mixtures of members of the sets, with no closure taken"),
-    "interval": ("interval(a, b)", "the numbers from a to b, both included"),
-    "posi": ("posi(S)", "the non-empty sums of positive multiples of members"),
-    "rays": ("rays(S)", "the positive multiples of members"),
-    "span": ("span(S)", "the linear combinations of members, 0 included"),
-    "accepted": ("accepted(M)", "the gambles that an assessment accepts"),
-    "rejected": ("rejected(M)", "the gambles that an assessment rejects"),
-    "credal": ("credal(M)", "the probabilities under which no accepted gamble has a negative expectation"),
-    "bregman": ("bregman(phi)(S, p, q)", "the divergence of a strictly convex phi, summed over the events of S"),
-    "kullback_leibler": ("kullback_leibler(S, p, q)", "x log(x/y) - x + y for x = p(A), y = q(A), summed over S"),
-    "table": ("table(path) or table(path, sheet, option, ...)", "the agents in a CSV, TSV or xlsx table"),
-    "ecb_spf": ("ecb_spf(path, series, target)", "the replies in a round of the ECB's forecaster survey, as agents"),
+from verifier.lang.syntax import Builtin
+
+_MANY = 10**9
+_CONSTANTS = (
+    *("true", "false", "omega", "uniform", "reals", "events", "gambles", "probs", "likelihoods", "algebras"),
+    *("agendas", "weights", "credals", "profiles", "credal_profiles", "assessments", "agent_numbers"),
+)
+_OF_ONE = (
+    *("defined", "empty", "nonempty", "convex", "len", "sum", "product", "abs", "log", "exp", "all", "any", "sorted"),
+    *("positions", "permutations", "partition", "algebra", "join", "meet", "cells", "space", "normalize"),
+    *("extreme_points", "intersection", "union", "hull", "posi", "rays", "span", "accepted", "rejected", "credal"),
+    *("bregman", "grid", "rules"),
+)
+ARITIES = {  # of each function: the least and the most arguments
+    **dict.fromkeys(_OF_ONE, (1, 1)),
+    **dict.fromkeys(("lower", "upper"), (1, 2)),
+    **dict.fromkeys(("min", "max", "prob", "table"), (1, _MANY)),
+    **dict.fromkeys(("update", "restrict", "extension", "interval"), (2, 2)),
+    "zip": (2, _MANY),
+    "kullback_leibler": (3, 3),
+    "ecb_spf": (3, _MANY),
 }
+BUILTINS = (*_CONSTANTS, *ARITIES)
+READERS = {Builtin("table"), Builtin("ecb_spf")}
 SPELLINGS = {"Ω": "omega", "∅": "{}"}
 USE_AGENTS = frozenset({"weights", "profiles", "credal_profiles", "grid", "agent_numbers"})
 USE_VERTICES = frozenset({"credals", "credal_profiles"})

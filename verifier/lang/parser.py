@@ -290,21 +290,6 @@ def tokens_of(reading: InteractiveParser) -> Iterator[Token]:
         yield token
 
 
-def parse_expression(source: Source) -> Node:
-    first, *others = parse(source, before=("SHOW", "STRING", "COLON"))
-    if others:
-        rest = Span(source, len(source.text) - len(source.text[first.span.end :].lstrip()), len(source.text))
-        raise InputError(Code.SYNTAX, "a statement follows the expression", "give one expression alone", rest)
-    assert isinstance(first, syntax.Show)
-    return first.body
-
-
-def parse_scope(source: Source) -> Scope:
-    check = parse(source, before=("CHECK", "STRING", "FOR"), after=("COLON", "STRING"))[0]
-    assert isinstance(check, syntax.Check)
-    return check.scope
-
-
 def parse(source: Source, before: Sequence[str] = (), after: Sequence[str] = ()) -> list[syntax.Statement]:
     """`before` and `after` name the terminals that make a whole statement of a text that is only part of one."""
     (parser, builder), tree = _parser(), _Tree(source)  # the tables are shared; all else belongs to this reading

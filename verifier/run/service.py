@@ -20,8 +20,9 @@ from verifier.core.files import read_source
 from verifier.core.results import Checked, Note, Verdict
 from verifier.decide.preparation import examine, fix_worlds
 from verifier.decide.runner import Runner
+from verifier.elaborate.error_search import errors_in
 from verifier.elaborate.scenario import Scenario
-from verifier.lang.parser import parse_expression
+from verifier.lang.fragments import parse_expression
 from verifier.lang.printer import write
 from verifier.lang.program import library, load
 from verifier.lang.syntax import Check, Show
@@ -51,7 +52,7 @@ def _placed(statement: Show, file: Source) -> Show:
 
 def _with_others(error: InputError, scenario: Scenario) -> Diagnostic:
     """An error in a definition stops the file, so those of kinds and names in its other parts go with it."""
-    of_kinds = (x for x in scenario.elaborator().errors() if x.code in _OF_KINDS and x.span != error.span)
+    of_kinds = (x for x in errors_in(scenario) if x.code in _OF_KINDS and x.span != error.span)
     others = [*(each.diagnostic() for each in of_kinds), *scenario.program.errors.values()]
     others.sort(key=lambda each: (each.file or "", each.line or 0, each.column or 0))
     return replace(error.diagnostic(), others=tuple(others))

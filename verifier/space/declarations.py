@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from verifier.core.algebra import Event
 from verifier.lang import syntax
 from verifier.lang.trees import BUILT, Part, chain, form
-from verifier.space.worlds import Assignments, Scale, Worlds
+from verifier.space.scale import Scale
+from verifier.space.worlds import Assignments, Worlds
 
 
 def names_of(worlds: Worlds) -> Sequence[str]:

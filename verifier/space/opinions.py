@@ -17,7 +17,8 @@ from verifier.core.errors import Code, InputError, Span
 from verifier.core.numbers import ZERO
 from verifier.space.phrases import Phrases, ends, leaves, pieces
 from verifier.space.rounding import require_no_stray_column, without_rounding
-from verifier.space.worlds import Assignments, Scale, Worlds
+from verifier.space.scale import Scale
+from verifier.space.worlds import Assignments, Worlds
 from verifier.tables.histograms import Touch, as_histograms, bins_of, precedes
 from verifier.tables.panel import Entry, Layout, Panel, Range, Reply, fault, quoted
 from verifier.tables.ranges import Written, read_range

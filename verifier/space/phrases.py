@@ -8,7 +8,8 @@ from functools import cached_property
 
 from verifier.core.algebra import Event
 from verifier.core.errors import Code, InputError, suggest
-from verifier.space.worlds import Assignments, Cut, Scale, Worlds
+from verifier.space.scale import Cut, Scale
+from verifier.space.worlds import Assignments, Worlds
 from verifier.tables.cells import plain
 from verifier.tables.panel import LONGEST_EVENT, Range, fault, listed, quoted
 from verifier.tables.ranges import read_range

@@ -27,16 +27,6 @@ class Request(NamedTuple):
     question: tuple[str, str] | None = None
     selection: Selection = Selection()
 
-    @classmethod
-    def of_table(cls, path: str, *rest: str) -> Request:
-        """From the arguments of `table(...)`: perhaps a sheet, and then options."""
-        sheet = rest[0] if rest and not rest[0].startswith("--") else None
-        return cls(path, sheet, None, Selection.of_options(rest[sheet is not None :]))
-
-    @classmethod
-    def of_survey(cls, path: str, series: str, target: str, *options: str) -> Request:
-        return cls(path, None, (series, target), Selection.of_options(options))
-
 
 @dataclass(frozen=True)
 class Range:

@@ -18,7 +18,8 @@ from verifier.core.errors import Code, InputError
 from verifier.core.numbers import ONE, ZERO
 from verifier.space.opinions import Opinion, Statement, generated, place
 from verifier.space.phrases import Phrases
-from verifier.space.worlds import Scale, Worlds
+from verifier.space.scale import Scale
+from verifier.space.worlds import Worlds
 from verifier.tables.marks import Marks
 from verifier.tables.panel import Panel, Request, fault, listed, quoted
 from verifier.tables.questions import Key, Topic

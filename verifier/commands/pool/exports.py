@@ -18,7 +18,7 @@ from verifier.commands.pool.summaries import Ends, Summary
 from verifier.commands.pool.text import Writer
 from verifier.core.decimals import write_decimal
 from verifier.report.lines import safe
-from verifier.space.worlds import Scale
+from verifier.space.scale import Scale
 
 INTERPOLATED = "interpolated"
 

@@ -26,7 +26,7 @@ from verifier.geometry.budget import Budget
 from verifier.geometry.programs import Programs
 from verifier.provers.lp.maximizer import Maximizer
 from verifier.space.opinions import generated
-from verifier.space.worlds import Scale
+from verifier.space.scale import Scale
 from verifier.tables.probabilities import FLOAT_NOISE
 
 _MANY = 8  # experts, from which on it pays to find those with equal bounds

@@ -15,7 +15,8 @@ from verifier.core.errors import Code, InputError, Span
 from verifier.lang.syntax import Space
 from verifier.space.opinions import is_other, ranges_of, unit_of, written_in
 from verifier.space.phrases import ends, leaves, pieces
-from verifier.space.worlds import Scale, Worlds
+from verifier.space.scale import Scale
+from verifier.space.worlds import Worlds
 from verifier.tables.cells import NUMBER, plain, read_number
 from verifier.tables.histograms import bins_of
 from verifier.tables.panel import Entry, Layout, Panel, Range, fault, listed, quoted

@@ -12,7 +12,7 @@ from verifier.commands.pool.masks import mask, members, runs
 from verifier.commands.pool.summaries import extent
 from verifier.core.numbers import ZERO
 from verifier.space.opinions import Opinion
-from verifier.space.worlds import Scale
+from verifier.space.scale import Scale
 
 
 class Spread:

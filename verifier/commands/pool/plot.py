@@ -18,7 +18,7 @@ from verifier.commands.pool.summaries import quantile
 from verifier.commands.pool.text import Writer
 from verifier.core.figures import Point
 from verifier.report.drawing import FAINT, MUTED, Drawing, Label, Path, rectangle, shortened, text_width, ticks
-from verifier.space.worlds import Scale
+from verifier.space.scale import Scale
 
 _COLOURS = {AVERAGE: "#17507f", HULL: "#7fa6cc", INTERSECTION: "#d97f00"}
 _EXPERT = "#4a535d"

@@ -26,7 +26,8 @@ from verifier.lang.trees import Part, bind, call, chain, check, forall, form, le
 from verifier.report.lines import safe
 from verifier.space.declarations import agent_tree, event_tree, names_of, space_tree
 from verifier.space.opinions import relations
-from verifier.space.worlds import Scale, Worlds
+from verifier.space.scale import Scale
+from verifier.space.worlds import Worlds
 
 Line = syntax.Statement | str  # a string is a comment
 _MOST_PAIRS = 200  # that get a check each

@@ -14,7 +14,7 @@ from verifier.commands.pool.credal import Credal
 from verifier.commands.pool.pools import AVERAGE, HULL, INTERSECTION, RULES, UNION, Answer, Pools
 from verifier.core.decimals import write_decimal
 from verifier.core.numbers import ZERO
-from verifier.space.worlds import Scale
+from verifier.space.scale import Scale
 
 
 class Ends(NamedTuple):

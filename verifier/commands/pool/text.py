@@ -19,7 +19,7 @@ from verifier.core.results import Block, Table
 from verifier.core.verdicts import Evidence
 from verifier.report.text import block_lines
 from verifier.space.opinions import relations
-from verifier.space.worlds import Scale
+from verifier.space.scale import Scale
 from verifier.tables.panel import listed
 from verifier.tables.questions import title_of
 
