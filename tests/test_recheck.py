@@ -49,7 +49,8 @@ def test_an_upgrade_keeps_each_subject_and_verdict(upgraded):
 def test_format_2_is_checked_by_few_lines_and_no_search(upgraded):
     own, worker = loaded_by_recheck(upgraded / "format1")
     assert_no_search(own | worker)
-    assert lines_of(ours(worker)) < 10_000
+    assert lines_of(ours(own | worker)) < 10_000
+    assert not {file.parent.name for file in ours(own)} & {"kernel", "elaborate"}
 
 
 def test_tables_and_cuts_are_read_with_no_search(tmp_path):

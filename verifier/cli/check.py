@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib.util
 import os
+import re
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -26,6 +27,13 @@ if TYPE_CHECKING:
     from verifier.lean.export import Export
 
 _FILE = click.Path(path_type=Path)
+
+
+def _address(_context: click.Context, _parameter: click.Parameter, value: str | None) -> str | None:
+    match = re.fullmatch(r"(?:(?:tcp|tls|wss?)://)?[^\s/]+:([0-9]{1,5})(?:/\S*)?", value or "")
+    if value is not None and not (match and 0 < int(match[1]) < 2**16):
+        raise click.BadParameter("give a host and a port, such as tcp://127.0.0.1:8786")
+    return value
 
 
 @click.command()
@@ -51,7 +59,9 @@ _FILE = click.Path(path_type=Path)
 @options.timeout
 @options.memory
 @options.jobs
-@options.scheduler
+@click.option(
+    "--scheduler", callback=_address, metavar="ADDRESS", help="Run the checks on the Dask cluster at this address."
+)
 @options.tolerance
 @click.option("--quiet", "-q", is_flag=True, help="Leave out the checks that meet their expectation.")
 @click.option("--explain", is_flag=True, help="Give each check's statement, its provers and any hole in its proof.")

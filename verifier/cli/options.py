@@ -28,16 +28,6 @@ def _share(_context: click.Context, _parameter: click.Parameter, value: str) -> 
     return value
 
 
-def _address(_context: click.Context, _parameter: click.Parameter, value: str | None) -> str | None:
-    match = re.fullmatch(r"(?:(?:tcp|tls|wss?)://)?[^\s/]+:([0-9]{1,5})(?:/\S*)?", value or "")
-    if value is not None and not (match and 0 < int(match[1]) < 2**16):
-        raise click.BadParameter("give a host and a port, such as tcp://127.0.0.1:8786")
-    return value
-
-
-scheduler = click.option(
-    "--scheduler", callback=_address, metavar="ADDRESS", help="Run the checks on the Dask cluster at this address."
-)
 timeout = click.option(
     "--timeout", default=Options.timeout, callback=_seconds, metavar="SECONDS", help="Time for each check (default 60)."
 )

@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from verifier.elaborate import arithmetic, clauses, credences, lists, quantifiers, relations, sets
+from verifier.elaborate import arithmetic, credences, lists, quantifiers, relations, sets
 from verifier.elaborate.choices import branching
 from verifier.elaborate.formulas import FALSE, FINEST, OMEGA, ONE, TRUE, ZERO, apply, bind, both, number, size
 from verifier.elaborate.kinds import (
     as_algebra,
     as_assessment,
-    as_credence,
     as_event,
-    as_list,
     as_number,
     as_set,
     common_frame,
@@ -21,13 +19,12 @@ from verifier.elaborate.kinds import (
     placed,
     single,
 )
-from verifier.elaborate.lists import listed, run_over
+from verifier.elaborate.lists import run_over
 from verifier.elaborate.quantifiers import listing
 from verifier.elaborate.values import (
     VECTORS,
     Domain,
     Empty,
-    Family,
     Function,
     Items,
     Role,
@@ -36,9 +33,8 @@ from verifier.elaborate.values import (
     Value,
     kind_of,
     mismatch,
-    noun,
 )
-from verifier.kernel.terms import ALGEBRA, CREDAL, EVENT, GAMBLES, NUMBER, PROBABILITY, Binder, ListOf, Op, Term
+from verifier.kernel.terms import ALGEBRA, CREDAL, EVENT, GAMBLES, NUMBER, Binder, Op, Term
 from verifier.lang import mistakes
 from verifier.lang.builtins import ARITIES
 
@@ -119,37 +115,14 @@ def _likelihoods() -> Value:
     return sets.builder("l", relations.universe(GAMBLES), test)
 
 
-def _rules(domain: Value) -> Domain:
-    if not _is_listable(domain):
-        raise mistakes.no_profiles(f"`{domain.name}`" if isinstance(domain, Domain) else noun(domain))
+def _rules(domain: Value) -> Value:
+    from verifier.elaborate.rules import rules  # few files need these three
 
-    def profile(member: Value) -> Term:
-        if not isinstance(member, Items):
-            raise mistakes.no_profile(noun(member))
-        return _probabilities(member)
-
-    def rule(term: Term) -> Function:
-        pool = partial(branching, lambda each: Typed(apply(Op.POOLED, term, _probabilities(as_list(each))), FINEST))
-        return Function(pool, name="this rule")
-
-    profiles = listed(listing(domain), ListOf(PROBABILITY), profile)
-    return Domain(
-        "rules", apply(Op.RULES, apply(Op.DISTINCT, profiles) if isinstance(domain, Items) else profiles), rule
-    )
-
-
-def _probabilities(profile: Items) -> Term:
-    return listed(profile, PROBABILITY, lambda each: placed(as_credence(each), FINEST))
-
-
-def _is_listable(domain: Value) -> bool:
-    if isinstance(domain, Family):
-        return all(_is_listable(source) for source, _ in domain.parts)
-    return isinstance(domain, Items | Empty) or (isinstance(domain, Domain) and domain.name == "grid")
+    return rules(domain)
 
 
 def _bregman(generator: Value) -> Value:
-    from verifier.elaborate.divergences import bregman  # few files need these two
+    from verifier.elaborate.divergences import bregman
 
     return bregman(generator)
 
@@ -240,7 +213,13 @@ def builtin(name: str, worlds: int | None) -> Value:
     meaning = _FUNCTIONS[name]
     if meaning in (credences.prob, credences.normalize):
         meaning = partial(meaning, worlds)
-    return function(name, partial(clauses.folded, name, meaning))
+    return function(name, partial(_applied, name, meaning))
+
+
+def _applied(name: str, meaning: Callable[..., Value], first: Value, *rest: Value) -> Value:
+    if isinstance(first, Items) and first.through_clauses and not rest:
+        return first.through_clauses(name, meaning)
+    return meaning(first, *rest)
 
 
 def function(name: str, meaning: Callable[..., Value]) -> Function:

@@ -17,8 +17,9 @@ from verifier.elaborate.choices import branches, branching, chosen, provided
 from verifier.elaborate.formulas import FALSE, FINEST, OMEGA, ONE, TRUE, ZERO
 from verifier.elaborate.kinds import Sets, as_claim, as_list
 from verifier.elaborate.lists import concatenated, flattened
-from verifier.elaborate.values import SETS, Choice, Empty, Family, Items, Run, Typed, Value, kind_of
+from verifier.elaborate.values import SETS, Bound, Choice, Empty, Family, Items, Run, Typed, Value, kind_of
 from verifier.kernel.terms import EVENT, Op, Term
+from verifier.lang.syntax import Binder, Form, Node
 
 _NEUTRAL: dict[str, Value] = {"sum": Typed(ZERO), "product": Typed(ONE), "union": Empty(), "hull": Empty(False)}
 
@@ -39,7 +40,7 @@ class Sifted(Items):
     """A list with its clauses. If its items cannot be written as terms, only a fold can use it."""
 
     def __init__(self, walk: Walk, items: Items | None) -> None:
-        self.walk, self.origin = walk, None
+        self.walk, self.origin, self.through_clauses = walk, None, partial(_folded, self)
         if items:
             super().__init__(items.segments)
 
@@ -68,10 +69,28 @@ def ranging(folding: Folding, names: Sequence[str], domain: Value, rest: Callabl
     return branching(over, domain)
 
 
-def comprehension(names: Sequence[str], source: Value, item: Callable[..., Value]) -> Value:
-    """With one `for` and no filter."""
-    if not (isinstance(source, Sifted) or quantifiers.varying_event(source)):
-        return quantifiers.comprehension(names, source, item)
+def of_clauses(
+    whole: Form, outer: Bound, value: Callable[[Node, Bound], Value], claim: Callable[[Node, Bound], Term]
+) -> Value:
+    """A list or an image set. `value` and `claim` elaborate its parts."""
+
+    def clause(node: Node, bound: Bound, folding: Folding) -> Value:
+        first, last = node.children[0], node.children[-1]
+        if isinstance(node, Binder):
+
+            def rest(*row: Value) -> Value:
+                return clause(last, {**bound, **dict(zip(node.names, row, strict=True))}, folding)
+
+            return ranging(folding, node.names, value(first, bound), rest)
+        if first is last:
+            return folding.unit(value(first, bound))
+        return folding.when(claim(first, bound), partial(clause, last, bound, folding))
+
+    walk = partial(clause, whole.children[0], outer)
+    return listed(walk) if whole.form == "clauses" else image(walk)
+
+
+def of_one_clause(names: Sequence[str], source: Value, item: Callable[..., Value]) -> Value:
     return listed(lambda folding: ranging(folding, names, source, lambda *row: folding.unit(item(*row))))
 
 
@@ -134,11 +153,9 @@ def _extreme(op: Op, walk: Walk) -> Value:
     return provided(padded(op, bound), some)
 
 
-def folded(name: str, function: Callable[..., Value], *args: Value) -> Value:
-    """A built-in function, which goes through the clauses of its one argument if it is a fold that can."""
-    if len(args) > 1 or not isinstance(args[0], Sifted):
-        return function(*args)
-    walk = args[0].walk
+def _folded(sifted: Sifted, name: str, function: Callable[..., Value]) -> Value:
+    """A built-in function of the list, which goes through the clauses if it is a fold that can."""
+    walk = sifted.walk
     if name == "len":
         return _fold(walk, lambda counts: arithmetic.add(as_list(counts)), Typed(ZERO), lambda _: Typed(ONE))
     if name in ("all", "any"):
@@ -149,7 +166,7 @@ def folded(name: str, function: Callable[..., Value], *args: Value) -> Value:
     nothing = _NEUTRAL.get(name)
     kinds = set(map(kind_of, _samples(walk)[0])) if nothing else {None}
     if nothing is None or None in kinds or (name == "sum" and not kinds.isdisjoint(SETS)):
-        return function(*args)
+        return function(sifted)
     return _fold(walk, function, nothing, _same)
 
 

@@ -1,8 +1,11 @@
-"""The walk over the syntax tree that turns a check into a statement."""
+"""The walk over the syntax tree that turns a check into a statement.
+
+Tables, the quantity, assessments and clauses each have a module, which is loaded only for a claim that uses them.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -10,13 +13,14 @@ from typing import TYPE_CHECKING, TypeVar
 
 from verifier.core.errors import InputError, Span, ValueFault
 from verifier.core.scope import Scope
-from verifier.elaborate import agents, arithmetic, builtins, clauses, credences, relations, sets
+from verifier.elaborate import agents, arithmetic, builtins, credences, relations, sets
 from verifier.elaborate.choices import branching, chosen
 from verifier.elaborate.formulas import FINEST, NO_TRUTH, number
 from verifier.elaborate.kinds import as_claim
-from verifier.elaborate.quantifiers import quantify
+from verifier.elaborate.quantifiers import comprehension, quantify, varying_event
 from verifier.elaborate.sharing import Sharing
 from verifier.elaborate.values import (
+    Bound,
     Empty,
     Family,
     Function,
@@ -42,7 +46,6 @@ if TYPE_CHECKING:  # the readers of tables are loaded only for a file that has o
     from verifier.tables.panel import Request
 
 Tables = Callable[["Request", Worlds, Span], "Placed"]
-Bound = Mapping[str, Value]
 T = TypeVar("T")
 
 _FORMS: dict[str, Callable[..., Value]] = {
@@ -52,7 +55,6 @@ _FORMS: dict[str, Callable[..., Value]] = {
     "power": partial(arithmetic.binary, Op.POWER),
     "index": builtins.index,
     "given": Given,
-    "assessment": sets.assessment,
 }
 _RELATIONS = {"=": relations.equal, "in": relations.member, "subset": relations.subset}
 _NEGATED = {"!=": "=", "∉": "in"}
@@ -124,8 +126,9 @@ class Elaborator:
             case Form(form="if"):
                 return self._if(node, bound)
             case Form(form="clauses" | "image"):
-                walk = partial(self._clause, node.children[0], bound)
-                return clauses.listed(walk) if node.form == "clauses" else clauses.image(walk)
+                from verifier.elaborate.clauses import of_clauses
+
+                return of_clauses(node, bound, self._value, self._claim)
             case Form(form="and" | "or" | "implies"):
                 return self._connective(node, bound)
         values = self._each(self._value, node.children, bound)
@@ -144,6 +147,10 @@ class Elaborator:
                 return branching(lambda *members: sets.literal(sets.written_out(*members)), *values)
             case Form(form="gamble"):
                 return credences.gamble(self._count, Items(values))
+            case Form(form="assessment"):
+                from verifier.elaborate.assessments import assessment
+
+                return branching(assessment, *values)
         assert isinstance(node, Form)
         return branching(_FORMS[node.form], *values)
 
@@ -203,7 +210,7 @@ class Elaborator:
         if node.form == "let":
             return function(domain)
         if node.form == "comprehension":
-            return branching(lambda source: clauses.comprehension(names, source, function), domain)
+            return branching(lambda source: _comprehension(names, source, function), domain)
         if node.form == "builder":
             return branching(lambda source: sets.builder(names[0], source, test), domain)
         return Typed(quantify(_QUANTIFIERS[node.form], names[0], domain, test))
@@ -211,19 +218,6 @@ class Elaborator:
     def _if(self, node: Form, bound: Bound) -> Value:
         condition = self._claim(node.children[0], bound)
         return chosen(condition, *(partial(self._value, branch, bound) for branch in node.children[1:]))
-
-    def _clause(self, node: Node, bound: Bound, folding: clauses.Folding) -> Value:
-        """See NOTE(clauses)."""
-        first, last = node.children[0], node.children[-1]
-        if isinstance(node, syntax.Binder):
-
-            def rest(*row: Value) -> Value:
-                return self._clause(last, {**bound, **dict(zip(node.names, row, strict=True))}, folding)
-
-            return clauses.ranging(folding, node.names, self._value(first, bound), rest)
-        if first is last:
-            return folding.unit(self._value(first, bound))
-        return folding.when(self._claim(first, bound), partial(self._clause, last, bound, folding))
 
     def _connective(self, node: Form, bound: Bound) -> Value:
         values: list[Value] = []
@@ -266,3 +260,12 @@ class Elaborator:
         # The path of a table is relative to the file that names it.
         file = self._places[-1].source if any(isinstance(arg, Text) for arg in args) else None
         return self._once((callee, file, *args), partial(callee.apply, *args))
+
+
+def _comprehension(names: Sequence[str], source: Value, item: Callable[..., Value]) -> Value:
+    """With one `for` and no filter. It needs clauses only if the length of its source may vary."""
+    if not ((isinstance(source, Items) and source.through_clauses) or varying_event(source)):
+        return comprehension(names, source, item)
+    from verifier.elaborate.clauses import of_one_clause
+
+    return of_one_clause(names, source, item)

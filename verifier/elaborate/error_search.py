@@ -7,8 +7,9 @@ from contextlib import suppress
 from functools import partial
 
 from verifier.core.errors import Code, InputError, Undecided, ValueFault
-from verifier.elaborate.elaborator import Bound, Elaborator, T, Tables
+from verifier.elaborate.elaborator import Elaborator, T, Tables
 from verifier.elaborate.scenario import Scenario
+from verifier.elaborate.values import Bound
 from verifier.lang import syntax
 from verifier.lang.program import Program
 from verifier.lang.syntax import Name, Node

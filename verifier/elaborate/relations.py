@@ -9,18 +9,7 @@ from operator import attrgetter
 from verifier.core.errors import Undecided
 from verifier.elaborate.arithmetic import order
 from verifier.elaborate.choices import branching, through
-from verifier.elaborate.formulas import (
-    FALSE,
-    FINEST,
-    NO_WORLDS,
-    OMEGA,
-    across,
-    apply,
-    arguments,
-    both,
-    joined,
-    mutual,
-)
+from verifier.elaborate.formulas import FALSE, FINEST, NO_WORLDS, OMEGA, across, apply, arguments, both, joined, mutual
 from verifier.elaborate.kinds import (
     Sets,
     as_algebra,

@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from verifier.elaborate.arithmetic import negate
 from verifier.elaborate.choices import branching, provided
-from verifier.elaborate.formulas import FINEST, NO_WORLDS, OMEGA, ZERO, across, apply, bind, both, joined
-from verifier.elaborate.gaps import gaps
+from verifier.elaborate.formulas import NO_WORLDS, OMEGA, ZERO, apply, bind, joined
 from verifier.elaborate.kinds import Sets, as_event, as_gambles, as_set, may_be_event, meeting, reframed
 from verifier.elaborate.lists import fold, leaves, settled
 from verifier.elaborate.quantifiers import Test, defined, listing
@@ -15,7 +14,6 @@ from verifier.elaborate.relations import combine, sort_of_set, universe
 from verifier.elaborate.values import (
     SETS,
     VECTORS,
-    Assessment,
     Domain,
     Empty,
     Family,
@@ -92,20 +90,6 @@ def builder(name: str, domain: Value, test: Test) -> Value:
         return bind(Binder.FILTER, name, whole, lambda member: test(Typed(member, frame)))
 
     return Typed(narrowed(members.frame), members.frame, onto=members.onto and narrowed)
-
-
-def assessment(accepted: Value, rejected: Value) -> Assessment:
-    sides = (Sets(GAMBLES, FINEST).term(as_gambles(side)) for side in (accepted, rejected))
-    # A credal set is retyped, so that its complement is taken among all gambles.
-    yes, no = (side if side.type == GAMBLES else across(Op.UNION, GAMBLES, side) for side in sides)
-    return Assessment(_tied(yes, no), _tied(no, yes))
-
-
-def _tied(side: Term, other: Term) -> Term:
-    """One side of an assessment, which has no value unless the other has."""
-    own = set(gaps(side))
-    tests = [apply(Op.DEFINED, gap) for gap in gaps(other) if gap not in own]
-    return apply(Op.PROVIDED, side, both(*tests)) if tests else side
 
 
 def _pooled(values: Value) -> Items:

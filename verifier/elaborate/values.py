@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cache
@@ -69,6 +69,8 @@ class Run:
 
 class Items:
     """A list: single items, which may differ in kind, and runs."""
+
+    through_clauses: Callable[[str, Callable[..., Value]], Value] | None = None  # a built-in of it; see NOTE(clauses)
 
     def __init__(self, segments: Iterable[Value | Run], origin: Comprehension | None = None) -> None:
         self.segments, self.origin = tuple(segments), origin
@@ -158,6 +160,7 @@ class Choice:
 Value = (
     Typed | Items | Comprehension | Function | Text | Assessment | Empty | Quantity | Given | Family | Domain | Choice
 )
+Bound = Mapping[str, Value]  # by name
 
 
 def remembered(function: Callable[P, Term]) -> Callable[P, Term]:

@@ -71,8 +71,7 @@ class _Tree(Transformer[Token, Any]):
 
     def checked(self, node: Node) -> Node:
         if node.depth > limits.NESTING:
-            message = f"this expression is nested more than {limits.NESTING} deep"
-            raise InputError(Code.LIMIT, message, "name its inner parts with `let`", node.span)
+            raise _too_deep(node.span)
         return node
 
     def word(self, token: Token) -> str:
@@ -81,8 +80,10 @@ class _Tree(Transformer[Token, Any]):
             return word[1:-1]
         for offset, character in enumerate("" if word.isidentifier() or word == "∅" else token):
             if character not in "\u200c\u200d" and not ("x" * bool(offset) + character).isidentifier():
+                from verifier.lang.syntax_errors import syntax_error
+
                 start = (token.start_pos or 0) + offset
-                raise _syntax_error(self.source, start, start + 1, set())
+                raise syntax_error(self.source, start, start + 1, set())
         return word
 
     def value(self, text: str, token: Token) -> fmpq:
@@ -244,10 +245,9 @@ class _Tree(Transformer[Token, Any]):
     list, set = _form("list"), _form("set")
 
 
-def _syntax_error(source: Source, start: int, end: int, expected: set[str]) -> InputError:
-    from verifier.lang.syntax_errors import syntax_error  # a sound file needs none
-
-    return syntax_error(source, start, end, expected)
+def _too_deep(span: Span) -> InputError:
+    message = f"this expression is nested more than {limits.NESTING} deep"
+    return InputError(Code.LIMIT, message, "name its inner parts with `let`", span)
 
 
 def _too_many_worlds(span: Span) -> InputError:
@@ -310,21 +310,12 @@ def parse(source: Source, before: Sequence[str] = (), after: Sequence[str] = ())
                 raise _too_many_worlds(tree.span([declaring]))
             # Refuses a long run of openers at once; `checked` would only see it when they all close.
             if len(reading.parser_state.state_stack) > 12 * limits.NESTING:
-                message = f"this expression is nested more than {limits.NESTING} deep"
-                raise InputError(Code.LIMIT, message, "name its inner parts with `let`", tree.span([last]))
+                raise _too_deep(tree.span([last]))
         supply(after, len(source.text))
         statements: list[syntax.Statement] = reading.feed_eof(last)  # type: ignore[no-untyped-call]
     except UnexpectedInput as error:
-        token = getattr(error, "token", None)
-        expected = set(getattr(error, "expected", None) or getattr(error, "allowed", ()))
-        # The tables also list what may follow such an expression in other places.
-        if not any(isinstance(each, Token) and each.type == "AGENT" for each in stack) or _awaited(stack) != "RBRACE":
-            expected.discard("SEMICOLON")
-        if "NAME" not in expected and _awaited(stack) == "LOCAL_IN":
-            expected = {"LOCAL_IN"}
-        if token is not None and (token.type == "$END" or not token):
-            end = (last and last.end_pos) or 0
-            raise _syntax_error(source, end, end, expected) from None
-        start = error.pos_in_stream or 0
-        raise _syntax_error(source, start, start + len(token or " "), expected) from None
+        from verifier.lang.syntax_errors import stop_error  # a sound file needs none
+
+        in_agent = any(isinstance(each, Token) and each.type == "AGENT" for each in stack)
+        raise stop_error(source, error, last, in_agent, _awaited(stack)) from None
     return statements

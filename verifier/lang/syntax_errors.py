@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from lark import Token, UnexpectedInput
+
 from verifier.core.errors import Code, InputError, Source, Span, nearest
 
 _STATEMENTS = ["worlds", "atoms", "quantity", "let", "def", "agent", "use", "check", "show"]
@@ -18,6 +20,24 @@ _HABITS = {
     "|": "`|` means given, as in `P(A | B)`; write `or` for a union",
     "\x00": "save the file with the encoding UTF-8",
 }
+
+
+def stop_error(
+    source: Source, stop: UnexpectedInput, last: Token | None, in_agent: bool, closer: str | None
+) -> InputError:
+    """`last` is the last token that was read, and `closer` the terminal that closes the innermost open construct."""
+    token = getattr(stop, "token", None)
+    expected = set(getattr(stop, "expected", None) or getattr(stop, "allowed", ()))
+    # The tables also list what may follow such an expression in other places.
+    if not in_agent or closer != "RBRACE":
+        expected.discard("SEMICOLON")
+    if "NAME" not in expected and closer == "LOCAL_IN":
+        expected = {"LOCAL_IN"}
+    if token is not None and (token.type == "$END" or not token):
+        end = (last and last.end_pos) or 0
+        return syntax_error(source, end, end, expected)
+    start = stop.pos_in_stream or 0
+    return syntax_error(source, start, start + len(token or " "), expected)
 
 
 def syntax_error(source: Source, start: int, end: int, expected: set[str]) -> InputError:
