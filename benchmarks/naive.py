@@ -27,9 +27,10 @@ from verifier.provers.facts import KernelFacts
 def _query(runner: Runner, index: int, size: Size) -> str:
     stage = runner.stage_at(size)
     claim = stage.grounder.claim(runner.scenario.program.statements[index].body)
-    false = Encoder(size.worlds, stage.clock, KernelFacts(stage.evaluator)).holds(claim, False)
     solver = z3.Solver()
-    solver.from_string(Script(false).text)
+    with stage.advisor.sharing.in_force():
+        false = Encoder(size.worlds, stage.clock, KernelFacts(stage.evaluator)).holds(claim, False)
+        solver.from_string(Script(false).text)
     return {"sat": "refuted", "unsat": "certified"}.get(str(solver.check()), "unknown")
 
 

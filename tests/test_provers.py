@@ -58,6 +58,11 @@ def grounded(text, worlds=None):
 def test_no_prover_certifies_a_false_claim(claim):
     stage, term = grounded(f'check "": {claim}', worlds=3)
     stage.clock.restart(20)
+    with stage.advisor.sharing.in_force():
+        assert_no_prover_rules_out_every_case(stage, term)
+
+
+def assert_no_prover_rules_out_every_case(stage, term):
     plan = search.CaseSearch(Goal(term, False), stage.advisor, symmetric=False).plans[0]
     cases = [search._Open(case, plan.formula(case, plan.encoder)) for case in plan.rest]
     cases.reverse()

@@ -18,6 +18,7 @@ from verifier.core.terms import Kind, Op, Term, claim
 from verifier.decide.preparation import prepare
 from verifier.decide.runner import Runner
 from verifier.encode.encoder import Encoder
+from verifier.encode.sharing import Sharing
 from verifier.geometry.logic import Goal
 from verifier.ground.probe import probe
 from verifier.lang import syntax
@@ -166,7 +167,8 @@ def _gives(kinds: set[Kind], _runner: Runner, _size: Size, term: Term) -> bool:
 
 
 def _is_encodable(runner: Runner, size: Size, term: Term) -> bool:
-    return Encoder(size.worlds, runner.clock, None).holds(term, True) is not None
+    with Sharing().in_force():
+        return Encoder(size.worlds, runner.clock, None).holds(term, True) is not None
 
 
 def _holds(runner: Runner, size: Size, term: Term) -> bool:

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from verifier.core.errors import Undecided
+from verifier.core.keys import Keys
 from verifier.core.numbers import Real
-from verifier.core.terms import Kind, Op, Term, claim, describe, fresh_key, intern
+from verifier.core.terms import Kind, Op, Term, claim, describe
 
 Credence = tuple[Real, ...]
 Profile = tuple[Credence, ...]
@@ -33,11 +34,11 @@ def is_rational(value: Any) -> bool:
 class Profiles:
     """The domain of a rule: distinct profiles of rational credences, in a fixed order."""
 
-    def __init__(self, profiles: Iterable[Profile]) -> None:
+    def __init__(self, profiles: Iterable[Profile], keys: Keys) -> None:
         distinct = {describe(profile): profile for profile in profiles}
         self.listed: tuple[Profile, ...] = tuple(distinct.values())
         self._positions: dict[Hashable, int] = {description: k for k, description in enumerate(distinct)}
-        self.key = intern(("profiles", *distinct))
+        self.key = keys.of(("profiles", *distinct))
 
     def __len__(self) -> int:
         return len(self.listed)
@@ -51,11 +52,11 @@ class Profiles:
 class Outputs(tuple[Credence, ...]):
     """A rule: its value at each profile of its domain, in order."""
 
-    key: int
+    key: object
 
     def __new__(cls, values: Iterable[Credence]) -> Outputs:
         outputs = super().__new__(cls, values)
-        outputs.key = fresh_key()
+        outputs.key = object()
         return outputs
 
 

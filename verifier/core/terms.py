@@ -6,7 +6,6 @@ operation on such a term, except that connectives and quantifiers follow strong 
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
@@ -17,6 +16,7 @@ from flint import fmpq
 
 from verifier.core.algebra import Algebra
 from verifier.core.errors import NotConstant, Span
+from verifier.core.keys import Keys, keys_of, stray_key
 from verifier.core.numbers import Irrational
 
 
@@ -132,32 +132,17 @@ class Op(IntEnum):
 # These always have a value.
 WHOLE_DOMAINS = frozenset({Op.CONSTANT, Op.VARIABLE, Op.UNIVERSE, Op.ORTHANT, Op.PARTITIONS, Op.RULES})
 
-_keys: dict[Hashable, int] = {}
-_fresh = itertools.count()
-
-
-def intern(description: Hashable) -> int:
-    """A small number that stands for a description. Numbers are never reused, so forgetting only loses sharing."""
-    key = _keys.get(description)
-    if key is None:
-        if len(_keys) > 2_000_000:
-            _keys.clear()
-        key = _keys[description] = next(_fresh)
-    return key
-
-
-def fresh_key() -> int:
-    return next(_fresh)
-
 
 class Term:
     """Terms with one `key` are the same but for their spans. A term is `open` if it may hold a variable.
 
     `frame` is the algebra, itself a term, on whose cells a gamble, a probability or a set of them lives. The frame of
     an event is an algebra that holds it. A variable algebra has the worlds as its frame if it leaves none of them out.
+
+    `keys` is the table that the key is from. Unless it is given, it is that of the frame or of an argument.
     """
 
-    __slots__ = ("args", "data", "frame", "key", "kind", "op", "open", "span")
+    __slots__ = ("args", "data", "frame", "key", "keys", "kind", "op", "open", "span")
 
     def __init__(
         self,
@@ -167,6 +152,7 @@ class Term:
         data: Any = None,
         frame: Term | None = None,
         span: Span | None = None,
+        keys: Keys | None = None,
     ) -> None:
         self.op, self.kind, self.args, self.data, self.frame, self.span = op, kind, tuple(args), data, frame, span
         self.open: bool = (
@@ -175,11 +161,17 @@ class Term:
             or (frame is not None and frame.open)
             or (type(data) is Body and data.open)
         )
-        self.key: int = (
-            fresh_key()
-            if op is Op.VARIABLE
-            else intern((op, kind, describe(data), frame and frame.key, *[arg.key for arg in args]))
-        )
+        keys = keys or (frame.keys if frame else None) or keys_of(self.args)
+        self.keys: Keys | None = keys
+        self.key: int
+        if op is Op.CONSTANT and type(data) is bool:  # `TRUE` and `FALSE` serve with every table
+            self.key = 1 + data
+        elif keys is None:
+            self.key = stray_key()
+        elif op is Op.VARIABLE:
+            self.key = keys.fresh()
+        else:
+            self.key = keys.of((op, kind, describe(data), frame and frame.key, *[arg.key for arg in args]))
 
     @property
     def algebra(self) -> Algebra:
@@ -198,7 +190,7 @@ class Term:
         frame = self if self.kind is Kind.ALGEBRA else self.frame
         if self.kind is Kind.ALGEBRAS and (op is Op.CONSTANT or self.data):
             frame = None
-        return Term(op, MEMBER_KIND[self.kind], (), data, frame)
+        return Term(op, MEMBER_KIND[self.kind], (), data, frame, keys=self.keys)
 
 
 def describe(data: Any) -> Hashable:
@@ -224,7 +216,7 @@ class Body:
 
     __slots__ = ("_ground", "_instances", "key", "open", "site")
 
-    def __init__(self, ground: Callable[[Term], Term], key: int, site: Hashable, open: bool) -> None:
+    def __init__(self, ground: Callable[[Term], Term], key: Hashable, site: Hashable, open: bool) -> None:
         self._ground, self.key, self.site, self.open = ground, key, site, open
         self._instances: dict[int, Term] = {}
 
@@ -238,7 +230,7 @@ class Body:
 
     def then(self, change: Callable[[Term], Term], name: str) -> Body:
         """The body with a change applied to each instance. `name` tells changes apart."""
-        return Body(lambda value: change(self(value)), intern((name, self.key)), self.site, self.open)
+        return Body(lambda value: change(self(value)), (name, self.key), self.site, self.open)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from functools import partial
 
@@ -48,7 +48,7 @@ def examine(scenario: Scenario, clock: Clock) -> None:
 
 def _ground_definitions(scenario: Scenario, worlds: Worlds, clock: Clock) -> None:
     """Finds the errors in definitions that no check uses. Those that depend on a check's scope wait for it."""
-    stage, seen = Stage(worlds, Size(worlds.count, 2, 2), scenario.table, clock), set[int]()
+    stage, seen = Stage(worlds, Size(worlds.count, 2, 2), scenario.table, clock), set[Hashable]()
     scoped: set[object] = {syntax.Builtin(name) for name in USE_AGENTS | USE_VERTICES}
     for definition in scenario.program.definitions:
         nodes = (node for part in parts_of(definition) for node in walk(part))

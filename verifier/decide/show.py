@@ -9,7 +9,7 @@ from functools import cache
 from verifier.core.errors import Code, InputError, OutOfTime, Undecided
 from verifier.core.results import Evidence, Heading, Shown
 from verifier.core.scope import Size
-from verifier.core.terms import Body, Kind, Op, Term, claim, fresh_key
+from verifier.core.terms import Body, Kind, Op, Term, claim
 from verifier.explain.display import Display
 from verifier.explain.explainer import Explainer
 from verifier.explain.plain_values import Plain, as_json, as_text
@@ -81,10 +81,12 @@ def _plain(stage: Stage, value: Value, otherwise: Callable[[], Plain]) -> Plain:
         if not (isinstance(value, Term) and value.kind is Kind.NUMBER):
             raise
     # A number that the evaluator cannot compute, such as a bound under nonlinear statements, is asked of the solver.
-    key = fresh_key()
+    key = object()
     body = Body(lambda x: Term(Op.COMPARE, Kind.CLAIM, [x, value], "="), key, key, open=False)
     if not stage.evaluator.meets(Goal(claim(Op.DEFINED, value), True)):
         return None
-    found = stage.evaluator.instance(Goal(Term(Op.EXISTS, Kind.CLAIM, [Term(Op.UNIVERSE, Kind.VALUES)], body), True))
+    found = stage.evaluator.instance(
+        Goal(Term(Op.EXISTS, Kind.CLAIM, [stage.ctx.term(Op.UNIVERSE, Kind.VALUES)], body), True)
+    )
     assert found is not None
     return display.plain(found)

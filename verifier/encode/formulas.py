@@ -3,26 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from flint import fmpq
 
 from verifier.core import numbers
 from verifier.core.errors import Undecided
 from verifier.encode.polynomials import ONE, Poly, Symbol, of, total
-
-T = TypeVar("T")
-_shared: dict[Hashable, Any] = {}
-
-
-def shared(key: Hashable, make: Callable[[], T]) -> T:
-    """One object for one key. Forgetting the table loses only sharing."""
-    found: T | None = _shared.get(key)
-    if found is None:
-        if len(_shared) > 1_500_000:
-            _shared.clear()
-        found = _shared[key] = make()
-    return found
+from verifier.encode.sharing import shared
 
 
 class Formula:

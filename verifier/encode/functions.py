@@ -19,6 +19,7 @@ from verifier.core.surds import UNIT, Base, Exponential, Logarithm, PolynomialRo
 from verifier.encode import formulas as f
 from verifier.encode.formulas import FALSE, TRUE, Formula, atom, raw_atom
 from verifier.encode.polynomials import ONE, ZERO, Poly, Symbol, constant, of, product, total, variables
+from verifier.encode.sharing import shared
 
 
 def _function(op: str, args: tuple[Any, ...], **flags: Any) -> Poly:
@@ -33,7 +34,7 @@ def _function(op: str, args: tuple[Any, ...], **flags: Any) -> Poly:
         symbol.degree = int(not symbol.binary)
         return of(symbol)
 
-    return f.shared((op, frozenset(args) if op in ("min", "max") else args), make)
+    return shared((op, frozenset(args) if op in ("min", "max") else args), make)
 
 
 def choose(condition: Formula, then: Poly, otherwise: Poly) -> Poly:
@@ -160,7 +161,7 @@ def _base(base: Base, index: int) -> Poly:
         vanishes = atom(total((x**k).scaled(weight) for k, weight in enumerate(base.coefficients)), "=")
         return f.both(vanishes, atom(x - low, ">="), atom(high - x, ">="))
 
-    return f.shared(base, lambda: the(isolates, value=value))
+    return shared(base, lambda: the(isolates, value=value))
 
 
 def definition(symbol: Symbol, name: Poly) -> Formula:

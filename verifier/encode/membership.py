@@ -20,12 +20,12 @@ from verifier.encode.formulas import (
     exists,
     negation,
     predicate,
-    shared,
 )
 from verifier.encode.functions import choose
 from verifier.encode.polynomials import ONE, ZERO, Poly, Symbol, of, total, variables
 from verifier.encode.quotients import Quotient
 from verifier.encode.shapes import Shape, conditional, pieces, points
+from verifier.encode.sharing import shared
 
 
 def contains(region: Shape, x: Quotient) -> Formula:

@@ -13,9 +13,10 @@ from typing import NamedTuple
 from verifier.core.errors import Undecided
 from verifier.core.numbers import Real
 from verifier.encode import functions
-from verifier.encode.formulas import FALSE, TRUE, Formula, atom, both, conjunction, either, negation, shared
+from verifier.encode.formulas import FALSE, TRUE, Formula, atom, both, conjunction, either, negation
 from verifier.encode.functions import choose
 from verifier.encode.polynomials import ONE, ZERO, Poly, Symbol, of, product, total
+from verifier.encode.sharing import shared
 
 
 class Quotient(NamedTuple):

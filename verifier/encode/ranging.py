@@ -20,13 +20,13 @@ from verifier.encode.formulas import (
     exists,
     implies,
     negation,
-    shared,
 )
 from verifier.encode.functions import Substitution
 from verifier.encode.membership import contains, inhabited
 from verifier.encode.polynomials import ONE, ZERO, Poly, Symbol, constant, of, total, variables
 from verifier.encode.quotients import Quotient
 from verifier.encode.shapes import Piece, Shape
+from verifier.encode.sharing import shared
 
 
 def coordinates(region: Shape, credal: bool) -> tuple[Symbol, ...]:

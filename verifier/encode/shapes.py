@@ -13,9 +13,10 @@ from typing import Any
 
 from verifier.encode import functions
 from verifier.encode import quotients as q
-from verifier.encode.formulas import FALSE, TRUE, Formula, atom, both, shared
+from verifier.encode.formulas import FALSE, TRUE, Formula, atom, both
 from verifier.encode.polynomials import ONE, ZERO, total
 from verifier.encode.quotients import Quotient
+from verifier.encode.sharing import shared
 
 Piece = Sequence[Quotient]  # stands for the hull of its points
 Groups = tuple[tuple[int, ...], ...]

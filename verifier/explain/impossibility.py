@@ -25,7 +25,8 @@ def core_of(stage: Stage, search: RuleSearch, refutation: Refutation) -> Core | 
     """The reason, if there is no short one."""
     if refutation.core is None:
         try:
-            refutation.core = minimal_core(search, refutation, stage.advisor.attempt())
+            with stage.advisor.sharing.in_force():
+                refutation.core = minimal_core(search, refutation, stage.advisor.attempt())
         except Undecided as stop:
             refutation.core = str(stop)
     found: Core | str = refutation.core

@@ -19,7 +19,7 @@ from verifier.core.clock import Clock
 from verifier.core.errors import EvidenceError, NotConstant, Undecided
 from verifier.core.grids import Outputs, is_axis
 from verifier.core.linear import Maximizer
-from verifier.core.terms import FALSE, SET_KINDS, Binding, Body, Kind, Op, Term, claim, intern
+from verifier.core.terms import FALSE, SET_KINDS, Binding, Body, Kind, Op, Term, claim
 from verifier.geometry import arithmetic, corners, inclusion, lattice, values
 from verifier.geometry import regions as r
 from verifier.geometry.budget import Budget
@@ -328,7 +328,7 @@ def as_quantifier(term: Term) -> Term | None:
             said = FALSE if outer is None else Term(Op.MEMBER, Kind.CLAIM, [member, outer])
             return Term(Op.BIND, Kind.CLAIM, [said], Binding("member", member))
 
-        key = intern(("every member", inner.key, outer and outer.key))
+        key = ("every member", inner.key, outer and outer.key)
         return Term(Op.FORALL, Kind.CLAIM, [inner], Body(inside, key, "member", open=False))
 
     if term.op is Op.EMPTY:

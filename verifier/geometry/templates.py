@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeVar
 
 from verifier.core.errors import Undecided, ValueFault
 from verifier.core.grids import Profiles, is_axis
-from verifier.core.terms import TRUE, WHOLE_DOMAINS, Body, Kind, Op, Term, intern
+from verifier.core.terms import TRUE, WHOLE_DOMAINS, Body, Kind, Op, Term
 from verifier.geometry import values
 
 T = TypeVar("T")
@@ -92,10 +92,14 @@ class Templates:
         if term.op is Op.BIND:
             return args[0]
         if type(term.data) is Body:
-            return self._folded(Term(term.op, term.kind, args, self.body(term, given), term.frame, term.span))
+            return self._folded(
+                Term(term.op, term.kind, args, self.body(term, given), term.frame, term.span, term.keys)
+            )
         key = ("from", term.key, *[arg.key for arg in args])
         if key not in self._filled:
-            self._filled[key] = self._folded(Term(term.op, term.kind, args, term.data, term.frame, term.span))
+            self._filled[key] = self._folded(
+                Term(term.op, term.kind, args, term.data, term.frame, term.span, term.keys)
+            )
         return self._filled[key]
 
     def body(self, binder: Term, given: Assignment) -> Body:
@@ -105,7 +109,7 @@ class Templates:
         used = {variable: value for variable, value in given.items() if variable in own or ANY in own}
         if not used and (own or not body.open):
             return body
-        key = intern(("filled", body.key, *used, *[value.key for value in used.values()]))
+        key = ("filled", body.key, *used, *[value.key for value in used.values()])
         left = own - used.keys() - (set() if self.surrounded else {ANY})
         is_open = bool(left) or any(value.open for value in used.values())
         if opened := self.opened(binder):
@@ -123,7 +127,7 @@ class Templates:
             value = self.evaluator.alone(_STEPS, lambda: self.evaluator.value(term))
         except (Undecided, ValueFault):
             return term  # a fault counts only if an instance needs this value
-        return Term(Op.CONSTANT, term.kind, data=value, frame=term.frame, span=term.span)
+        return Term(Op.CONSTANT, term.kind, data=value, frame=term.frame, span=term.span, keys=term.keys)
 
     def is_total(self, term: Term) -> bool:
         """True only where it is evident that the term has a value, whatever its variables stand for."""

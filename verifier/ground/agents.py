@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from flint import fmpq
 
 from verifier.core.decimals import write_decimal
-from verifier.core.terms import Kind, Label, Op, Origin, Term, intern
+from verifier.core.terms import Kind, Label, Op, Origin, Term
 from verifier.ground.arithmetic import order
 from verifier.ground.context import Context, is_constant, mismatch
 from verifier.ground.credences import constant_algebra, expectation
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 def agent(ctx: Context, label: Label, frame: Term, statements: Callable[[Term], list[Term]], site: Hashable) -> Term:
     """The probabilities on the worlds whose marginal on the frame makes no statement false."""
-    body = deferred(ctx, lambda own: ctx.claim(Op.AND, *statements(own)), intern(site), site, open=False)
+    body = deferred(ctx, lambda own: ctx.claim(Op.AND, *statements(own)), ctx.keys.of(site), site, open=False)
     credal = ctx.term(Op.BUILDER, Kind.CREDAL, [ctx.term(Op.UNIVERSE, Kind.CREDAL, frame=frame)], body, frame)
     if frame.key != ctx.base.key:
         credal = ctx.term(Op.EXTENSION, Kind.CREDAL, [credal, frame], frame=ctx.base)

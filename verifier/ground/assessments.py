@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from verifier.core.errors import NotConstant
-from verifier.core.terms import Body, Kind, Op, Term, intern
+from verifier.core.terms import Body, Kind, Op, Term
 from verifier.ground.context import Context
 from verifier.ground.values import Assessment, Domain, Family, Structure
 from verifier.lang.syntax import Binder, Builtin, Form, Name, Node
@@ -37,7 +37,7 @@ def with_the_others(ctx: Context, op: Op, over_small: Term) -> Term:
         raise NotConstant("only small assessments were searched, and none decides the claim")
 
     one = ctx.term(Op.FINITE, Kind.VALUES, [ctx.number(0)])
-    some_other = ctx.claim(Op.EXISTS, one, data=Body(refuse, intern("other assessments"), "other assessments", False))
+    some_other = ctx.claim(Op.EXISTS, one, data=Body(refuse, "other assessments", "other assessments", False))
     if op is Op.EXISTS:
         return ctx.claim(Op.OR, over_small, some_other, data=Op.EXISTS)
     # As a premise, it also keeps the test of vacuity open.

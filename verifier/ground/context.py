@@ -12,6 +12,7 @@ from flint import fmpq
 from verifier.core.algebra import Algebra, Event
 from verifier.core.clock import Clock
 from verifier.core.errors import Code, InputError, NotConstant, Span, Undecided, ValueFault
+from verifier.core.keys import Keys
 from verifier.core.scope import Size
 from verifier.core.terms import SET_KINDS, Kind, Op, Term
 from verifier.ground.values import Assessment, Choice, Family, Function, Items, Loose, Value, noun
@@ -50,6 +51,7 @@ class Context:
         self.equal = equal  # listing a family needs it, and the equality of families lists them in turn
         self.worlds, self.size, self.oracle, self.tables, self.clock = worlds, size, oracle, tables, clock
         self.span: Span | None = None
+        self.keys = Keys()
         # NOTE(symmetry): this stays true until a step names a world, or depends on the order of the worlds. While it
         # is true, renaming the worlds in the values of its variables changes the truth of no claim grounded so far.
         self.symmetric = True
@@ -57,17 +59,17 @@ class Context:
 
     @cached_property
     def base(self) -> Term:
-        return Term(Op.CONSTANT, Kind.ALGEBRA, data=Algebra.finest(self.worlds.count))
+        return Term(Op.CONSTANT, Kind.ALGEBRA, data=Algebra.finest(self.worlds.count), keys=self.keys)
 
     def term(self, op: Op, kind: Kind, args: Sequence[Term] = (), data: Any = None, frame: Term | None = None) -> Term:
-        return Term(op, kind, args, data, frame, self.span)
+        return Term(op, kind, args, data, frame, self.span, self.keys)
 
     def like(self, op: Op, model: Term, *args: Term) -> Term:
         """A term of the same kind and frame as `model`."""
-        return Term(op, model.kind, args, None, model.frame, self.span)
+        return Term(op, model.kind, args, None, model.frame, self.span, self.keys)
 
     def claim(self, op: Op, *args: Term, data: Any = None) -> Term:
-        return Term(op, Kind.CLAIM, args, data, None, self.span)
+        return Term(op, Kind.CLAIM, args, data, None, self.span, self.keys)
 
     def truth(self, value: bool) -> Term:
         return self.claim(Op.CONSTANT, data=value)

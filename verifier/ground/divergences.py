@@ -46,7 +46,7 @@ def kullback_leibler(ctx: Context, algebra: Value, old: Value, new: Value) -> Te
 def bregman(ctx: Context, generator: Value) -> Function:
     if not isinstance(generator, Function) or not generator.arity[0] <= 1 <= generator.arity[1]:
         raise mismatch(generator, "a function of one number")
-    variable = Term(Op.VARIABLE, Kind.NUMBER)
+    variable = ctx.term(Op.VARIABLE, Kind.NUMBER)
     slope = generators.derivative(_form(ctx, as_number(ctx, ctx.call(generator, variable)), variable))
     if generators.sign(generators.derivative(slope), touching=True) <= 0:
         remedy = "give a generator with a positive second derivative, such as `x -> x ^ 2`"

@@ -56,7 +56,7 @@ def agent_numbers(ctx: Context) -> Items:
 
 def rules(ctx: Context, domain: Value) -> Domain:
     ctx.depend_on_profiles()
-    profiles = Profiles(_profiles(ctx, domain))
+    profiles = Profiles(_profiles(ctx, domain), ctx.keys)
     everything = ctx.term(Op.RULES, Kind.RULES, data=profiles, frame=ctx.base)
     return Domain("rules", [everything], lambda chosen: _rule(ctx, chosen[0], profiles))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 from itertools import pairwise
 
@@ -41,14 +41,14 @@ class Grounder:
     def __init__(self, ctx: Context) -> None:
         self.ctx = ctx
         self._named: dict[object, Value] = {}
-        self._calls: dict[tuple[int, ...], Value] = {}
+        self._calls: dict[Hashable, Value] = {}
         self._gambles: dict[Node, Term] = {}  # a long one is slow to give a key
         self._runs: dict[Binder, Binder | None] = {}  # for a quantifier in a `run_of` them, the first
         self._depth = 0
 
     def statement(self, node: Node) -> Value:
         self._calls.clear()  # a remembered call has the spans of the statement that first made it
-        return self.value(node, Bindings())
+        return self.value(node, Bindings(self.ctx.keys))
 
     def claim(self, node: Node, bound: Bindings | None = None) -> Term:
         value = self.statement(node) if bound is None else self.value(node, bound)
@@ -126,7 +126,7 @@ class Grounder:
         """A name is grounded once and cannot need itself, so a long chain of them does not count as nesting."""
         depth, self._depth = self._depth, 0
         try:
-            value = self.value(definition.body, Bindings())
+            value = self.value(definition.body, Bindings(self.ctx.keys))
         finally:
             self._depth = depth
         if isinstance(value, Function) and isinstance(definition.body, Binder):
@@ -149,7 +149,7 @@ class Grounder:
     def _agent(self, definition: syntax.Agent) -> Term:
         ctx, frame = self.ctx, self.ctx.base
         if definition.cells:
-            cells = self.value(definition.cells, Bindings())
+            cells = self.value(definition.cells, Bindings(self.ctx.keys))
             try:
                 frame = credences.partition(ctx, cells)
                 if not frame.data:
@@ -159,7 +159,7 @@ class Grounder:
                 raise
 
         def statements(own: Term) -> list[Term]:
-            bound = Bindings(None, [OWN_PROBABILITY], [own])
+            bound = Bindings(ctx.keys, [OWN_PROBABILITY], [own])
             return [
                 Term(
                     Op.STATEMENT,

@@ -8,7 +8,7 @@ from flint import fmpq
 
 from verifier.core.algebra import Algebra
 from verifier.core.errors import Code, InputError, NotConstant, ValueFault
-from verifier.core.terms import MEMBER_KIND, SET_KINDS, VECTOR_KINDS, Body, Kind, Op, Term, claim, intern
+from verifier.core.terms import MEMBER_KIND, SET_KINDS, VECTOR_KINDS, Body, Kind, Op, Term, claim
 from verifier.ground.context import Context, is_constant, is_weighted_probability, mismatch
 from verifier.ground.values import (
     Assessment,
@@ -277,7 +277,7 @@ def _constant_gambles(ctx: Context, values: Term, frame: Term) -> Term:
         first = Term(Op.ENTRY, Kind.NUMBER, [gamble], 0)
         return claim(Op.AND, Term(Op.COMPARE, Kind.CLAIM, [gamble, first], "="), claim(Op.MEMBER, first, values))
 
-    body = Body(is_one_of_them, intern(("constant gambles", values.key)), "constant gambles", values.open)
+    body = Body(is_one_of_them, ("constant gambles", values.key), "constant gambles", values.open)
     gambles = ctx.term(Op.UNIVERSE, Kind.GAMBLES, frame=frame)
     return ctx.needing(ctx.term(Op.BUILDER, Kind.GAMBLES, [gambles], body, frame), values)
 

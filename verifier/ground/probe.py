@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+
 from verifier.core.errors import NotConstant, ValueFault
 from verifier.core.terms import Body, Kind, Op, Term
 from verifier.ground.values import Assessment, Choice, Family, Items, Value
 
 
-def probe(value: Value, sound: set[int]) -> None:
+def probe(value: Value, sound: set[Hashable]) -> None:
     """Ground every body once, on a variable, so that no error hides behind an empty domain or a false premise.
 
     `sound` holds the keys of values that are known to have no such error, and gains those found here.

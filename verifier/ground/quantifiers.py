@@ -9,7 +9,7 @@ from itertools import product
 from verifier.core import limits
 from verifier.core.algebra import count_partitions, partitions
 from verifier.core.errors import Code, InputError, NotConstant, ValueFault
-from verifier.core.terms import MEMBER_KIND, SET_KINDS, VECTOR_KINDS, Binding, Body, Kind, Op, Term, intern
+from verifier.core.terms import MEMBER_KIND, SET_KINDS, VECTOR_KINDS, Binding, Body, Kind, Op, Term
 from verifier.ground.assessments import Assessments, with_the_others
 from verifier.ground.context import Context, is_constant, mismatch
 from verifier.ground.kinds import as_claim, placed
@@ -86,7 +86,7 @@ def _nested(
     if len(chosen) == len(domains):
         return finish(chosen)
     function, name = identity
-    key = intern((op, function.key, name, *[term.key for term in (*domains, *chosen)]))
+    key = ctx.keys.of((op, function.key, name, *[term.key for term in (*domains, *chosen)]))
     body = deferred(
         ctx,
         lambda member: _nested(ctx, op, domains, (*chosen, member), finish, identity),
@@ -97,7 +97,7 @@ def _nested(
     return ctx.claim(op, domains[len(chosen)], data=body)
 
 
-def deferred(ctx: Context, ground: Callable[[Term], Term], key: int, site: Hashable, open: bool) -> Body:
+def deferred(ctx: Context, ground: Callable[[Term], Term], key: Hashable, site: Hashable, open: bool) -> Body:
     """A body that, whenever it is grounded, has the place that is current now."""
     span = ctx.span
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from verifier.core.errors import Code, InputError
-from verifier.core.terms import SET_KINDS, VECTOR_KINDS, Binding, Kind, Op, Term, intern
+from verifier.core.terms import SET_KINDS, VECTOR_KINDS, Binding, Kind, Op, Term
 from verifier.ground import arithmetic, relations
 from verifier.ground.context import Context, mismatch
 from verifier.ground.gaps import gaps
@@ -50,7 +50,7 @@ def builder(ctx: Context, name: str, domain: Value, test: Function) -> Value:
     def condition(member: Term) -> Term:
         return ctx.claim(Op.BIND, as_claim(ctx.call(test, member)), data=Binding(name, member))
 
-    body = deferred(ctx, condition, intern((name, test.key)), test.site, test.open)
+    body = deferred(ctx, condition, (name, test.key), test.site, test.open)
     return ctx.term(Op.BUILDER, members.kind, [members], body, members.frame)
 
 

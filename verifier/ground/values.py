@@ -6,7 +6,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from verifier.core.errors import Span
 from verifier.core.grids import Profiles
-from verifier.core.terms import Kind, Term, intern
+from verifier.core.keys import Keys, keys_of, stray_key
+from verifier.core.terms import Kind, Term
 from verifier.lang import mistakes
 
 
@@ -15,8 +16,10 @@ class Structure:
 
     noun = ""
 
-    def __init__(self, *parts: Value, tag: Hashable = None) -> None:
-        self.key: int = intern((type(self), tag, *[part.key for part in parts]))
+    def __init__(self, *parts: Value, tag: Hashable = None, keys: Keys | None = None) -> None:
+        description = type(self).__name__, tag, *[part.key for part in parts]
+        self.keys: Keys | None = keys or keys_of(parts)
+        self.key: Hashable = self.keys.of(description) if self.keys else stray_key() if parts else description
         self.open: bool = any(part.open for part in parts)
 
 
@@ -78,9 +81,14 @@ class Function(Structure):
 class Bindings(Structure):
     """The values of bound names."""
 
-    def __init__(self, outer: Bindings | None = None, names: Sequence[str] = (), values: Sequence[Value] = ()) -> None:
-        super().__init__(*([outer] if outer else ()), *values, tag=tuple(names))
-        self.values: dict[str, Value] = (outer.values if outer else {}) | dict(zip(names, values, strict=True))
+    def __init__(self, outer: Bindings | Keys, names: Sequence[str] = (), values: Sequence[Value] = ()) -> None:
+        """The outermost starts from the table of keys."""
+        self.values: dict[str, Value] = dict(zip(names, values, strict=True))
+        if isinstance(outer, Keys):
+            super().__init__(*values, tag=tuple(names), keys=outer)
+        else:
+            super().__init__(outer, *values, tag=tuple(names))
+            self.values = outer.values | self.values
 
 
 class Assessment(Structure):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from verifier.core.clock import Clock
 from verifier.core.errors import Undecided
 from verifier.core.terms import Kind, Op, Term
+from verifier.encode.sharing import Sharing
 from verifier.geometry.evaluator import Evaluator, Finding
 from verifier.geometry.logic import Goal
 from verifier.provers.facts import KernelFacts
@@ -30,6 +31,7 @@ class Advisor:
     ) -> None:
         self.evaluator, self.worlds, self.clock, self.symmetric = evaluator, worlds, clock, symmetric
         self.facts, self.observer = KernelFacts(evaluator), observer
+        self.sharing = Sharing()  # of the formulas of all its searches
         self.effort = 0
         self.only_guessing = False
         self.suggested: Sequence[Instance] = ()  # the values of a case that the kernel has checked
@@ -46,6 +48,10 @@ class Advisor:
         return term.key in self.roots or term.args[0].op in (Op.UNIVERSE, Op.ORTHANT)
 
     def find(self, goal: Goal) -> Finding | None:
+        with self.sharing.in_force():
+            return self._find(goal)
+
+    def _find(self, goal: Goal) -> Finding | None:
         if self.suggested and goal.term.op in (Op.FORALL, Op.EXISTS):
             instances, self.suggested = self.suggested, ()
             try:

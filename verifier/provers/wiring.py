@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import TypeVar
 
 from verifier.core.clock import Clock
@@ -28,7 +28,7 @@ class Stage:
         self.evaluator = Evaluator(Maximizer(clock), clock)
         self.ctx = Context(worlds, size, self.evaluator, tables, equal, clock)
         self.grounder = Grounder(self.ctx)
-        self.probed: set[int] = set()
+        self.probed: set[Hashable] = set()
         self.begin()
 
     def begin(self, observer: Observer | None = None) -> None:

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from verifier.core import numbers
 from verifier.core.errors import Undecided
 from verifier.core.grids import Credence, Outputs, Profile, Profiles, applied_to, is_rational
-from verifier.core.terms import SET_KINDS, Body, Kind, Op, Term, fresh_key
+from verifier.core.terms import SET_KINDS, Body, Kind, Op, Term
 from verifier.encode import formulas as f
 from verifier.encode.encoder import Encoder
 from verifier.encode.formulas import Formula
@@ -154,7 +154,7 @@ class RuleSearch:
         @cache
         def where(key: int) -> Term | None:
             match, filled = matches[key], self.rule.instances.templates.filled
-            body = Body(lambda member: filled(match, {variable.key: member}), site := fresh_key(), site, open=False)
+            body = Body(lambda member: filled(match, {variable.key: member}), site := object(), site, open=False)
             goal = Goal(Term(Op.EXISTS, Kind.CLAIM, binder.args, body), True)
             with suppress(Undecided):
                 return self.evaluator.alone(_SEED_STEPS, lambda: self.evaluator.instance(goal))
