@@ -31,7 +31,7 @@ TRUSTED = {
     "the front end: elaboration": "elaborate/*.py space/worlds.py space/scale.py",
     "the front end: tables": "tables/**/*.py space/opinions.py space/phrases.py space/rounding.py space/requests.py",
     "calling the kernel in `check`": "certificates/evidence.py certificates/shown_claims.py",
-    "calling the kernel in `pool`": "commands/pool/evidence.py commands/pool/saved_file.py",
+    "calling the kernel in `pool`": "commands/pool/evidence.py commands/pool/saved_file.py space/declarations.py",
     "calling the kernel in `recheck`": "certificates/document.py certificates/recheck.py",
 }
 _WATCHER = """import os, sys
@@ -116,8 +116,11 @@ def _sections(checks: Sequence[Checked], unknown: int, seconds: float) -> Iterat
     yield "## Lines that `cocredo recheck` loads"
     law = 'check "": forall ps in profiles. zero_preservation(average, ps)'
     table = 'worlds rain, sun\ncheck "": lower(hull(table("a.csv")), rain) > 0'
+    quantity = 'quantity x\ncheck "": forall p in probs. p(x < 1) <= p(x < 2)'
+    clauses = 'check "" for 2 worlds: forall p in probs. sum([p(w) for w in omega if p(w) > 0]) = 1'
+    sources = {"a law": law, "with a filter": clauses, "with a quantity": quantity, "with a table": table}
     header = ("property file", "the worker that checks", "the command", "either")
-    yield Table(header, (_recheck_row("without a table", law), _recheck_row("with a table", table)))
+    yield Table(header, tuple(_recheck_row(*each) for each in sources.items()))
 
 
 def main(seconds: float, jobs: int) -> int:

@@ -11,11 +11,7 @@ from verifier.core.numbers import Real
 from verifier.core.terms import Term
 from verifier.encode import quotients as q
 from verifier.encode import shapes
-from verifier.encode.formulas import (
-    Formula,
-    both,
-    disjunction,
-)
+from verifier.encode.formulas import Formula, both, disjunction
 from verifier.encode.quotients import Quotient
 from verifier.encode.shapes import Piece, Shape
 

@@ -11,12 +11,7 @@ from verifier.core.terms import Kind, Op, Term
 from verifier.encode import functions, ranging, shapes
 from verifier.encode import quotients as q
 from verifier.encode.algebras import Carving
-from verifier.encode.formulas import (
-    FALSE,
-    Formula,
-    both,
-    negation,
-)
+from verifier.encode.formulas import FALSE, Formula, both, negation
 from verifier.encode.membership import contains
 from verifier.encode.polynomials import ONE, ZERO, total
 from verifier.encode.quotients import Quotient
