@@ -88,7 +88,8 @@ def test_text_stays_a_name_or_a_comment():
 def test_each_rule_of_the_kernel_has_a_lemma_or_is_known_to_lack_one():
     text = "".join(reader.shipped(f"Cocredo/{name}.lean") for name in ("Rules", "Cones", "Logarithms"))
     lacking = {rule for rule in RULES if f"theorem {rule}_rule " not in text}
-    with_other_names, not_needed = {"farkas", "definition"}, {"propagation", "item", "algebra", "infimum"}
+    with_other_names = {"farkas", "definition"}
+    not_needed = {"propagation", "item", "item_witness", "algebra", "infimum"}
     assert lacking - with_other_names - not_needed == {"separation", "nearest"}
 
 

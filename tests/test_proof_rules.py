@@ -12,7 +12,7 @@ from verifier.core import numbers
 from verifier.core.algebra import Algebra, partitions
 from verifier.core.clock import Clock
 from verifier.core.errors import EvidenceError, Undecided
-from verifier.kernel import predicates, sets, vectors
+from verifier.kernel import lists, predicates, sets, vectors
 from verifier.kernel.logic import (
     CURRENT,
     FALSE,
@@ -126,6 +126,14 @@ def instance(draw):
     return formula, [[draw.scalar(*at) for _ in range(vectors.width(x))] for x, at in zip(frames, indices, strict=True)]
 
 
+def item_witness(draw):
+    """Each profile is two numbers of GRID. Some may be listed twice."""
+    test = draw.test()
+    profiles = lists.listed(lists.listed(vectors.number(draw.pick(GRID)) for _ in "ab") for _ in "abc")
+    body = Closure(lambda test, profile: test(*(each.value for each in profile.value)), (test,))
+    return [draw.logic.formula(ForItems(profiles, body, ""))]
+
+
 def infimum(draw):
     def piece():
         sides = [sets.HalfSpace(LINE, (0,), (draw.pick([ONE, -ONE]),), draw.scalar(), strict) for strict in (0, 1)]
@@ -178,6 +186,7 @@ ARGUMENTS = {
     "instance": instance,
     "witness": lambda draw: [draw.for_vectors(binary=draw.random.random() < 0.3)],
     "item": lambda draw: (draw.for_items(), draw.random.randint(-1, 3)),
+    "item_witness": item_witness,
     "algebra": lambda draw: (draw.for_algebras(PAIR), draw.pick(list(partitions(draw.pick([2, 2, 3]), True))).cells),
     "cases": lambda draw: [draw.pick([draw.for_items(), draw.for_algebras(PAIR), draw.for_vectors([[PAIR]], True)])],
     "infimum": infimum,
@@ -313,7 +322,7 @@ def failure(*lines):
     body = Closure(lambda *_: logic.positive(logic.atom(Witness(TRUE, 9))), ())
     nodes = [
         ForVectors((PAIR,), body),
-        ForItems((1, 2), body, ""),
+        ForItems(lists.listed(lists.listed([vectors.number(x)]) for x in BITS), body, ""),
         ForAlgebras(PAIR, False, body, ""),
         HasInfimum(Closure(sets.some, (logic, sets.Intersection(LINE, ())))),
         ForVectors((Sort(WORLDS),), body),
@@ -360,6 +369,7 @@ CASES = {
     ],
     "witness": [(VECTORS,), (-VECTORS,), (ITEMS,), (BOUNDED,), (EVERY,)],
     "item": [(ITEMS, 1), (ITEMS, 2), (ITEMS, -1), (-ITEMS, 0), (VECTORS, 0)],
+    "item_witness": [(ITEMS,), (-ITEMS,), (VECTORS,)],
     "algebra": [
         (ALGEBRAS, ((0,), (1,))),
         (ALGEBRAS, ((0,),)),

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from verifier.elaborate.formulas import FINEST, across, apply, both
+from verifier.elaborate.formulas import FINEST, across, apply, both, parts
 from verifier.elaborate.kinds import Sets, as_gambles
 from verifier.elaborate.values import Assessment, Value
-from verifier.kernel.terms import GAMBLES, Apply, Bind, Binder, Op, Term, parts
+from verifier.kernel.terms import GAMBLES, Apply, Bind, Binder, Op, Term
 
 # These have a value just if all their arguments have. An operation that is not listed counts as a gap.
 _TOTAL = {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterator
+from typing import assert_never
 
 from flint import fmpq
 
@@ -20,7 +21,6 @@ from verifier.kernel.terms import (
     Term,
     Type,
     Variable,
-    parts,
 )
 
 
@@ -90,6 +90,19 @@ def bind(binder: Binder, name: str, domain: Term, body: Callable[[Term], Term]) 
     return Bind(binder, (variable,), (domain,), body(variable))
 
 
+def parts(term: Term) -> tuple[Term, ...]:
+    match term:
+        case Variable() | Constant():
+            return ()
+        case Listed():
+            return term.items
+        case Apply():
+            return term.args
+        case Bind():
+            return (*term.variables, *term.domains, term.body)
+    assert_never(term)
+
+
 def upwards(root: Term, known: Container[Term] = ()) -> Iterator[Term]:
     """Each part of a term once, after its own parts and from the left. What is `known` is not entered."""
     seen, pending = set(), [(root, False)]
@@ -100,3 +113,7 @@ def upwards(root: Term, known: Container[Term] = ()) -> Iterator[Term]:
         elif term not in seen and term not in known:
             seen.add(term)
             pending += (term, True), *((part, False) for part in reversed(parts(term)))
+
+
+def has_operation(root: Term, op: Op) -> bool:
+    return any(arguments(each, op) is not None for each in upwards(root))

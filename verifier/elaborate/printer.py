@@ -9,8 +9,8 @@ from typing import NamedTuple, assert_never
 from flint import fmpq
 
 from verifier.core.numbers import approximate
-from verifier.elaborate.formulas import arguments, upwards
-from verifier.kernel.terms import Apply, Bind, Binder, Constant, Listed, Op, Statement, Term, Variable, parts
+from verifier.elaborate.formulas import arguments, parts, upwards
+from verifier.kernel.terms import Apply, Bind, Binder, Constant, Listed, Op, Statement, Term, Variable
 
 _MOST_ITEMS, _MOST_DIGITS, _MOST_NAMES = 12, 40, 40
 _SHORT, _LONG = 40, 400  # characters of a part that is named if it is shared, and of one that is named in any case

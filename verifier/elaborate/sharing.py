@@ -6,10 +6,10 @@ from collections.abc import Hashable
 from dataclasses import replace
 from typing import assert_never
 
-from verifier.elaborate.formulas import FINEST, upwards
+from verifier.elaborate.formulas import FINEST, parts, upwards
 from verifier.elaborate.values import Assessment, Items, Typed, Value
 from verifier.kernel.polynomials import Data
-from verifier.kernel.terms import Apply, Bind, Constant, Listed, Term, Variable, parts
+from verifier.kernel.terms import Apply, Bind, Constant, Listed, Term, Variable
 
 
 class _Digested(Data):

@@ -9,8 +9,8 @@ from flint import fmpq
 
 from verifier.core.errors import Undecided
 from verifier.core.scope import Scope
-from verifier.elaborate.formulas import upwards
-from verifier.kernel.terms import Apply, Basic, Bind, Constant, Listed, ListOf, Statement, Term, Type, Variable, parts
+from verifier.elaborate.formulas import parts, upwards
+from verifier.kernel.terms import Apply, Basic, Bind, Constant, Listed, ListOf, Statement, Term, Type, Variable
 
 Row = list[object]
 

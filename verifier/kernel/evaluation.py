@@ -21,7 +21,7 @@ from verifier.kernel.logic import FALSE, TRUE, WORLDS, Closure, ForAlgebras, For
 from verifier.kernel.logic import ForSets, Member, Sort
 from verifier.kernel.meanings import STRUCTURAL, least_counts, meanings
 from verifier.kernel.polyhedra import passing
-from verifier.kernel.polynomials import UNIT, Data, Quotient, Scalar
+from verifier.kernel.polynomials import UNIT, Data, Quotient
 from verifier.kernel.runs import Run
 from verifier.kernel.sets import Set, Shape, Test, exists, fails, intersection, member, some
 from verifier.kernel.terms import CLAIM, Apply, Bind, Binder, Constant, Listed, ListOf, Op, Term, Variable
@@ -116,7 +116,7 @@ class Evaluation:
                 return MISSING
         values = [arg.value for arg in args]
         if self._least and term.op not in (Op.CONCATENATE, Op.ITEM, Op.LENGTH, Op.POSITIONS):
-            values = [runs.folded(self.logic, term.op, x) if type(x) is tuple else x for x in values]
+            values = [tuple(runs.folded(self.logic, term.op, y) for y in x) if type(x) is tuple else x for x in values]
             runs.require_plain(tuple(values))
         result = self._meanings[term.op](*values)
         value, defined = result if isinstance(result, Partial) else (result, TRUE)
@@ -331,10 +331,10 @@ class Evaluation:
         return self.logic.all_of(runs.each(self.logic, Closure(self._all_in, (s,)), x) for x in cast(Items, item.value))
 
     def _some_rule(self, profiles: tuple[object, ...], test: Test, name: str) -> Formula:
-        distinct = tuple(sorted(set(map(lists.plain, profiles)), key=_entries))
+        distinct = lists.distinct_profiles(profiles)
         return exists(self.logic, [self.worlds] * len(distinct), Closure(self._of_rule, (distinct, test)), name)
 
-    def _of_rule(self, profiles: tuple[object, ...], test: Test, *outputs: Vector) -> Formula:
+    def _of_rule(self, profiles: tuple[lists.Profile, ...], test: Test, *outputs: Vector) -> Formula:
         belong = self.logic.all_of(in_simplex(self.logic, x) for x in outputs)
         return self.logic.given(belong, lambda: test(Partial(Rule(profiles, outputs))))
 
@@ -353,7 +353,3 @@ def _length(items: Items) -> int:
         return -items[0].value.sort
     runs.require_plain(items)
     return len(items)
-
-
-def _entries(profile: object) -> list[tuple[Scalar, ...]]:
-    return [p.entries for p in cast(tuple[Vector, ...], profile)]

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import cast
 
 from flint import fmpq
 
@@ -11,14 +12,17 @@ from verifier.core import limits
 from verifier.core.algebra import Algebra, count_partitions, partitions
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ONE
-from verifier.kernel.logic import FALSE, TRUE, Closure, Formula, Frame, Logic
+from verifier.kernel.events import is_binary
+from verifier.kernel.logic import FALSE, TRUE, Closure, ForItems, Formula, Frame, Logic
 from verifier.kernel.polynomials import Data
 from verifier.kernel.runs import Items as Items, Run, each, position, require_plain, run
 from verifier.kernel.set_operations import polytope
-from verifier.kernel.sets import Point, Set, alternatives
-from verifier.kernel.vectors import BadInput, NoValue, Partial, Vector, cells_of, number, require
+from verifier.kernel.sets import Point, Set, alternatives, exists
+from verifier.kernel.vectors import BadInput, Partial, Vector, cells_of, everywhere, mixture, number, require, total
+from verifier.kernel.vectors import witnesses
 
 MISSING: Partial[object] = Partial(None, FALSE)
+Profile = tuple[Vector, ...]
 
 
 def listed(values: Iterable[object]) -> Items:
@@ -125,16 +129,39 @@ def grid(worlds: Frame, agents: int, steps: Vector) -> Items:
     return listed(itertools.product(points, repeat=agents))
 
 
+def distinct_profiles(values: Sequence[object]) -> tuple[Profile, ...]:
+    """In one order, however they were listed."""
+    if not all(isinstance(each, tuple) and all(isinstance(p, Vector) for p in each) for each in values):
+        raise Undecided("a list holds something other than profiles")
+    return tuple(sorted(set(cast(Iterable[Profile], plain(tuple(values)))), key=lambda ps: [p.entries for p in ps]))
+
+
+def among(logic: Logic, profiles: tuple[Profile, ...], profile: Profile) -> Formula:
+    """Its witness is 1 at the one of them that the profile is, and 0 at the others."""
+    if set(map(len, profiles)) != {len(profile)}:
+        raise Undecided("a profile that is a variable is sought among profiles of another length")
+    return exists(logic, [Algebra.finest(len(profiles))], Closure(_selects, (logic, profiles, profile)))
+
+
+def _selects(logic: Logic, profiles: tuple[Profile, ...], profile: Profile, switches: Vector) -> Formula:
+    selected = (mixture(switches.entries, column) for column in zip(*profiles, strict=True))
+    equations = (everywhere(logic, logic.equal, *pair) for pair in zip(profile, selected, strict=True))
+    binary = logic.formula(ForItems((switches,), Closure(is_binary, (logic,)), ""))  # closed, as few proofs need it
+    return logic.both(*equations, logic.equal(total(logic, switches), ONE), binary)
+
+
 class Rule(Data):
-    profiles: tuple[object, ...]
+    profiles: tuple[Profile, ...]
     outputs: tuple[Vector, ...]
 
     @cached_property
-    def table(self) -> dict[object, Vector]:
+    def table(self) -> dict[Profile, Vector]:
         return dict(zip(self.profiles, self.outputs, strict=True))
 
 
-def pooled(rule: Rule, profile: tuple[Vector, ...]) -> Vector:
-    if plain(profile) not in rule.table:
-        raise NoValue
-    return rule.table[profile]
+def pooled(logic: Logic, rule: Rule, profile: Profile) -> Partial[object]:
+    if all(isinstance(x, fmpq) for p in profile for x in p.entries):
+        return Partial(rule.table[profile]) if profile in rule.table else MISSING
+    inside = among(logic, rule.profiles, profile)
+    (switches,) = witnesses(logic, -inside, [Algebra.finest(len(rule.profiles))])
+    return Partial(mixture(switches.entries, rule.outputs), inside)

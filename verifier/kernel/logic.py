@@ -44,9 +44,6 @@ class Sort(Data):
     incidence: Scalar = ONE  # for a sort of cells: 1 if the current cell holds the current world, and else 0
     others: tuple[int, ...] = ()  # for a variable that stands for a list: the further sorts that it has an index of
 
-    def numbers(self) -> tuple[int, ...]:
-        return self.number, *self.others
-
 
 class Member(Data):
     sort: int

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from verifier.core.errors import EvidenceError
 from verifier.core.numbers import ONE, ZERO
 from verifier.kernel.logic import TRUE, Belongs, Closure, Formula, ForSets, Logic
-from verifier.kernel.polynomials import Scalar, dot, minus, plus
+from verifier.kernel.polynomials import Scalar, minus, plus
 from verifier.kernel.rules import as_vectors, implies, node_of
 from verifier.kernel.set_operations import posi
 from verifier.kernel.sets import Hull, Point, Posi, Set, Shape, Test, Unknown, bounded, complement, exists, member
 from verifier.kernel.sets import union
-from verifier.kernel.vectors import LINE, Vector, everywhere, pointwise, scaled
+from verifier.kernel.vectors import LINE, Vector, everywhere, mixture, scaled
 
 Entries = Sequence[Scalar]
 
@@ -48,7 +48,7 @@ def combination(logic: Logic, formula: Formula, terms: Sequence[tuple[Scalar, En
         facts = [logic.above(weight, ZERO) for weight in weights]
         facts += (logic.either(member(logic, s.inner, y), member(logic, s, y)) for y in ys)
         facts.append(logic.equal(plus(*weights), ONE) if isinstance(s, Hull) else TRUE)
-        facts.append(everywhere(logic, logic.equal, x, pointwise(lambda *row: dot(weights, row), *ys)))
+        facts.append(everywhere(logic, logic.equal, x, mixture(weights, ys)))
         return logic.either(-logic.all_of(facts), formula)
 
     return implies(logic, (s, x, weights, ys), TRUE, conclusion)
@@ -79,7 +79,7 @@ def _leaves(logic: Logic, s: Set, factor: Scalar, x: Vector) -> Formula:
 
 def _is_first(logic: Logic, s: Hull | Posi, test: Test, share: Vector, generator: Vector, rest: Vector) -> Formula:
     (t,), mixing = share.entries, isinstance(s, Hull)
-    whole = pointwise(lambda x, y: dot([t, minus(ONE, t) if mixing else ONE], [x, y]), generator, rest)
+    whole = mixture([t, minus(ONE, t) if mixing else ONE], [generator, rest])
     step = logic.both(logic.above(ONE, t) if mixing else TRUE, member(logic, s, rest), -test(rest), test(whole))
     passes = logic.either(test(generator if mixing else scaled(t, generator)), step)
     return logic.both(logic.above(t, ZERO), member(logic, s.inner, generator), passes)

@@ -104,6 +104,7 @@ RULES: dict[str, Signature] = {
     "instance": (rules.instance, (FORMULA, [[SCALAR]])),
     "witness": (rules.witness, (FORMULA,)),
     "item": (rules.item, (FORMULA, INTEGER)),
+    "item_witness": (rules.item_witness, (FORMULA,)),
     "algebra": (rules.algebra, (FORMULA, [[INTEGER]])),
     "cases": (rules.cases, (FORMULA,)),
     "infimum": (rules.infimum, (FORMULA, SCALAR)),

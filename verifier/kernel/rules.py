@@ -14,8 +14,8 @@ from verifier.kernel.logic import Formula, ForVectors, HasInfimum, Inverse, Logi
 from verifier.kernel.logic import Exponential, Frame, Least, Logarithm, Power, Product, Same
 from verifier.kernel.polynomials import UNIT, Atom, Poly, Quotient, Scalar, combination, constant, factors_in
 from verifier.kernel.polynomials import product as multiplied
-from verifier.kernel.sets import anything, below
-from verifier.kernel.vectors import LINE, Vector, cells_of, width, witnesses
+from verifier.kernel.sets import Test, anything, below, exists
+from verifier.kernel.vectors import LINE, Partial, Vector, cells_of, width, witnesses
 
 T = TypeVar("T")
 
@@ -61,6 +61,21 @@ def item(logic: Logic, formula: Formula, position: int) -> Formula:
     if not 0 <= position < len(node.items):
         raise EvidenceError("an instance is not in the list")
     return implies(logic, node, formula, lambda: node.body(node.items[position]))
+
+
+def item_witness(logic: Logic, formula: Formula) -> Formula:
+    """What does not hold of all the profiles in a list fails of some profile that is among them."""
+    node = node_of(logic, formula, ForItems)
+    found = [lists.whole(logic, each) if isinstance(each, Partial) else lists.MISSING for each in node.items]
+    if {each.defined for each in found} != {TRUE}:
+        raise EvidenceError("a list is empty, or an item of it may have no value")
+    profiles = lists.distinct_profiles([each.value for each in found])
+    fails = Closure(_fails_among, (logic, profiles, node.body))
+    return implies(logic, node, -formula, lambda: exists(logic, [p.frame for p in profiles[0]], fails))
+
+
+def _fails_among(logic: Logic, profiles: tuple[lists.Profile, ...], test: Test, *profile: Vector) -> Formula:
+    return logic.both(lists.among(logic, profiles, profile), -test(Partial(lists.listed(profile))))
 
 
 def algebra(logic: Logic, formula: Formula, cells: Sequence[Sequence[int]]) -> Formula:

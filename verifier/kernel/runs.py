@@ -1,6 +1,6 @@
 """Lists of any length. A run stands in a list for as many items as a sort has members; see NOTE(sorts)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import cast
 
 from flint import fmpq
@@ -26,13 +26,11 @@ def run(sort: int, item: Callable[..., Partial[object]], *args: object) -> Items
     return (Partial(Run(sort, Closure(item, args))),)
 
 
-def has_run(value: object) -> bool:
-    return isinstance(value, Run) or (isinstance(value, tuple) and any(map(has_run, value)))
-
-
 def require_plain(value: object) -> None:
-    if has_run(value):
+    if isinstance(value, Run):
         raise Undecided("this depends on how long a list is")
+    for part in value if isinstance(value, tuple) else ():
+        require_plain(part)
 
 
 def each(logic: Logic, test: Closure[Formula], item: Partial[object]) -> Formula:
@@ -78,12 +76,11 @@ def item(logic: Logic, least: dict[int, int], items: Items, place: Vector) -> Pa
     raise Undecided("the list may have no such item")
 
 
-def folded(logic: Logic, op: Op, items: Sequence[object]) -> tuple[object, ...]:
-    """For an operation on all the items of a list: each run as the one item that does the same."""
-    return tuple(_folded(logic, op, x) if isinstance(x, Run) else x for x in items)
+def folded(logic: Logic, op: Op, found: object) -> object:
+    """For an operation on all the items of a list: a run as the one item that does the same."""
+    if not isinstance(found, Run):
+        return found
 
-
-def _folded(logic: Logic, op: Op, found: Run) -> object:
     def as_set(member: Member) -> Set:
         x = found.item(member).value
         if x is None:

@@ -3,21 +3,20 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import product
 
 from verifier.core.numbers import ONE, ZERO
 from verifier.kernel import events
-from verifier.kernel.logic import FALSE, TRUE, Closure, Formula, Frame, HasInfimum, Least, Logic, Member, Sort
+from verifier.kernel.logic import FALSE, TRUE, Closure, Formula, Frame, HasInfimum, Least, Logic, Sort
 from verifier.kernel.polyhedra import vertices
-from verifier.kernel.polynomials import Quotient, Scalar, dot, minus, plus, times
-from verifier.kernel.sets import Hull, Image, Intersection, Map, Passing, Point, Posi, Preimage, Rays, Set, Simplex
-from verifier.kernel.sets import Sums, Union, Whenever, alternatives, anything, exists, fails, intersection, is_conic
-from verifier.kernel.sets import Blend, blend, mixed
-from verifier.kernel.sets import Each, across, each_part, family, is_convex, is_points, lacking, member, some, union
+from verifier.kernel.polynomials import Quotient, Scalar, minus, plus, times
+from verifier.kernel.sets import Blend, Each, Hull, Image, Intersection, Map, Passing, Point, Posi, Preimage, Rays, Set
+from verifier.kernel.sets import Simplex, Sums, Union, Whenever, across, alternatives, anything, blend, each_part
+from verifier.kernel.sets import exists, fails, family, intersection, is_conic, is_convex, is_points, lacking, member
+from verifier.kernel.sets import mixed, some, union
 from verifier.kernel.vectors import LINE, BadInput, NoValue, Partial, Vector, divided, everywhere, filled, inner
-from verifier.kernel.vectors import non_negative, number, pointwise, refined
-from verifier.kernel.vectors import require, require_coarser, scaled, shared, witnesses
+from verifier.kernel.vectors import mixture, non_negative, number, pointwise, refined, require, require_coarser, scaled
+from verifier.kernel.vectors import shared, witnesses
 
 ONLY_MEMBER, SHARE = "only member", "share of a mixture"  # names of variables, as a guide to provers
 _MOST_SUMS = 64  # of corners that are written out; either way the set is the same
@@ -178,9 +177,8 @@ def _has_gap(logic: Logic, s: Set, share: Vector) -> Formula:
 
 
 def _is_gap(logic: Logic, s: Set, share: Vector, x: Vector, y: Vector) -> Formula:
-    weights = [share.entries[0], minus(ONE, share.entries[0])]
-    mixture = pointwise(lambda a, b: dot(weights, [a, b]), x, y)
-    return logic.both(member(logic, s, x), member(logic, s, y), -member(logic, s, mixture))
+    between = mixture([share.entries[0], minus(ONE, share.entries[0])], [x, y])
+    return logic.both(member(logic, s, x), member(logic, s, y), -member(logic, s, between))
 
 
 def nonempty(logic: Logic, s: Set) -> Formula:
@@ -261,9 +259,9 @@ def infimum(logic: Logic, s: Set) -> Partial[Vector]:
     if isinstance(s, Sums):
         terms, conditions = zip(*(infimum(logic, part) for part in s.parts), strict=True)
         return Partial(pointwise(plus, *terms), logic.all_of(conditions))
-    if isinstance(s, Blend):
-        x, defined = logic.abstracted(s.sort, partial(_least_at, logic, s))
-        return Partial(mixed(logic, [s.sort], ONE, x), logic.every(s.sort, defined))
+    if isinstance(whole := s, Blend):
+        x, defined = logic.abstracted(whole.sort, lambda member: infimum(logic, whole.at(logic, member)))
+        return Partial(mixed(logic, [whole.sort], ONE, x), logic.every(whole.sort, defined))
     s = hull(s)
     s = s.inner if isinstance(s, Hull) else s
     if not all(map(is_points, alternatives(s))):
@@ -276,10 +274,6 @@ def infimum(logic: Logic, s: Set) -> Partial[Vector]:
         lower = logic.both(point.guard, logic.either(-found, logic.above(least, point.vector.entries[0])))
         least, found = logic.choose(lower, point.vector.entries[0], least), logic.either(found, point.guard)
     return Partial(number(least), found)
-
-
-def _least_at(logic: Logic, s: Blend, member: Member) -> Partial[Vector]:
-    return infimum(logic, s.at(logic, member))
 
 
 def _lowest(logic: Logic, s: Set) -> Point:

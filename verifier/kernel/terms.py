@@ -14,7 +14,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import assert_never
 
 from flint import fmpq
 
@@ -265,19 +264,6 @@ class Statement:
     def __post_init__(self) -> None:
         if self.claim.type is not CLAIM or self.claim.free:
             raise EvidenceError("a statement must be a claim with no free variable")
-
-
-def parts(term: Term) -> tuple[Term, ...]:
-    match term:
-        case Variable() | Constant():
-            return ()
-        case Listed():
-            return term.items
-        case Apply():
-            return term.args
-        case Bind():
-            return (*term.variables, *term.domains, term.body)
-    assert_never(term)
 
 
 def serves(found: Type, wanted: Type) -> bool:

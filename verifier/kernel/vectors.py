@@ -36,7 +36,7 @@ class Vector(Data):
 
 
 def sorts_of(frame: Frame) -> tuple[int, ...]:
-    return frame.numbers() if isinstance(frame, Sort) else ()
+    return (frame.number, *frame.others) if isinstance(frame, Sort) else ()
 
 
 def indexed_by(sorts: Sequence[int]) -> Frame:
@@ -112,6 +112,10 @@ def total(logic: Logic, f: Vector) -> Scalar:
 
 def scaled(factor: Scalar, f: Vector) -> Vector:
     return pointwise(lambda x: times(factor, x), f)
+
+
+def mixture(weights: Sequence[Scalar], vectors: Iterable[Vector]) -> Vector:
+    return pointwise(lambda *row: dot(weights, row), *vectors)
 
 
 def divided(logic: Logic, f: Vector, divisor: Scalar, positive: bool) -> Vector:

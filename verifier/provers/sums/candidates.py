@@ -238,7 +238,7 @@ class Candidates:
 
 def _serves(found: Frame, wanted: Frame) -> bool:
     """Whether it is the frame, or that of a list of vectors on it."""
-    return found == wanted or (isinstance(wanted, Sort) and set(sorts_of(found)) > set(wanted.numbers()))
+    return found == wanted or (isinstance(wanted, Sort) and set(sorts_of(found)) > set(sorts_of(wanted)))
 
 
 def _bulk(x: Scalar, unknown: Sequence[Atom]) -> tuple[int, ...]:
