@@ -26,11 +26,11 @@ from verifier.protocol.messages import Run
 from verifier.protocol.options import Options
 from verifier.provers.attempts import FAULT
 from verifier.provers.proof_search import prove
-from verifier.provers.refutation.hints import Hints
+from verifier.provers.refutation.hints import CASES, Hints
 
 _SLOWDOWN = 3  # times as long as the verdict took may go into the search for its proof, unless that was asked for
 _LEAST_SECONDS = 15.0  # a hopeless search ends by its own count of steps, so this only bounds a slow one
-_GRID_SECONDS = 2.0  # in its place on a grid, where a short argument is quick to check and a whole rule is slow
+_GRID_SECONDS, _STEP_SECONDS = 4.0, 0.025  # in its place on a grid; and for each step of the argument there
 _MOST_SHARES = 3  # of those seconds, for a proof that keeps making progress
 _LEAN_SHARE = 1 / 4  # of the timeout; a search for Lean that takes longer seldom succeeds
 _LATE = "time ran out"
@@ -88,7 +88,7 @@ def _audited(
             result = replace(result, statement=tuple(lines))
         if result.reason:
             return result
-        proof = _proof(runner, statement, result, _Share(_seconds(runner, options, result), clock))
+        proof = _proof(runner, options, statement, result, clock)
         judgement = _judged(statement, proof, clock)
         result = replace(result, evidence=judgement.evidence, holes=judgement.holes)
         if isinstance(result, Shown) or judgement.holes:
@@ -149,6 +149,7 @@ def _in_lean(runner: Runner, source: syntax.Check, proof: Proof, clock: Clock) -
 
 
 def _seconds(runner: Runner, options: Options, result: Checked | Shown) -> float:
+    """Of the processor, for the search for a proof."""
     if options.certificates or options.require_certificates:
         return math.inf
     if runner.decision and isinstance(result, Checked) and any(x.ctx.gridded for x in runner.decision.stages):
@@ -167,16 +168,19 @@ def _statement(runner: Runner, source: syntax.Show, result: Checked | Shown) -> 
     return Statement(both(claim), scope, scope, False, False)  # so wrapped, it has no premises to meet
 
 
-def _proof(runner: Runner, statement: Statement, result: Checked | Shown, clock: _Share) -> Proof:
+def _proof(runner: Runner, options: Options, statement: Statement, result: Checked | Shown, clock: Clock) -> Proof:
+    seconds = _seconds(runner, options, result)
     if isinstance(result, Shown):
-        return prove(statement, Verdict.CERTIFIED, next(statement.scope.sizes()), CLOSED, {}, clock)
-    runner.clock.restart(min(_LEAST_SECONDS + clock.remaining(), runner.remaining()))
+        return prove(statement, Verdict.CERTIFIED, next(statement.scope.sizes()), CLOSED, {}, _Share(seconds, clock))
+    runner.clock.restart(min(_LEAST_SECONDS + seconds, runner.remaining()))
     decision = runner.decision
     assert decision is not None and decision.latest is not None
     size, attempts = decision.latest.hit, decision.attempts
     holes = {each: hole for each, hole in attempts.holes.items() if each[1:] != decision.latest.quest.present}
     known: dict[Obligation, Refutation | Hole] = {**holes, **attempts.refutations}
-    return prove(statement, result.verdict, size, decision.onward, _hints(decision), clock, known, clock.renew)
+    given = _hints(decision)
+    share = _Share(seconds + _STEP_SECONDS * len(given.get(CASES, ())), clock)
+    return prove(statement, result.verdict, size, decision.onward, given, share, known, share.renew)
 
 
 def _hints(decision: Decision) -> Hints:

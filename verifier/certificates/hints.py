@@ -16,13 +16,14 @@ from verifier.geometry.evaluator import Evaluator, as_quantifier
 from verifier.geometry.logic import Goal, is_universal, unfold
 from verifier.geometry.regions import Opaque
 from verifier.ground.values import Assessment, Items, Rule, Value
-from verifier.provers.refutation.hints import CASES, Case, Hint, Hints
+from verifier.provers.refutation.hints import CASES, MEMBER, Case, Hint, Hints
 from verifier.provers.wiring import Stage
 
 if TYPE_CHECKING:
     from verifier.provers.grids.rule_search import RuleSearch
 
 _MOST_GOALS = 300  # that are followed
+_MOST_CASES = 2_000
 _STEPS = 30_000
 
 
@@ -58,14 +59,15 @@ def hints(evaluator: Evaluator, goal: Goal) -> Hints:
 
 
 def argument(stages: Iterable[Stage]) -> Hints:
-    """The steps by which the search found that no rule meets a goal, where they are few."""
+    """The steps by which the search found that no rule meets a goal, unless they are too many."""
     cases: list[Case] = []
     for stage, search in ((each, search) for each in stages for search in each.advisor.rules.values()):
         for refutation in (each for found in search.refutations.values() for each in found or ()):
             from verifier.explain.impossibility import core_of  # only a claim on a grid needs it
 
             core = core_of(stage, search, refutation)
-            cases += () if isinstance(core, str) or core.sample else (_case(stage, search, x) for x in core.steps)
+            steps = search.independent(refutation) if isinstance(core, str) or core.sample else core.steps
+            cases += (_case(stage, search, step) for step in steps if len(steps) <= _MOST_CASES)
     return {CASES: cases} if cases else {}
 
 
@@ -75,7 +77,8 @@ def _case(stage: Stage, search: RuleSearch, step: Step) -> Case:
             return Items(map(filled, value.items))
         return search.rule.instances.templates.filled(value, step.instance.given) if isinstance(value, Term) else value
 
-    bound = ((each.name, filled(each.value)) for each in step.instance.clause.bindings)
+    bound = [(each.name, filled(each.value)) for each in step.instance.clause.bindings]
+    bound += [(MEMBER, step.member)] if step.member else []
     found = ((name, _hint(stage.evaluator, value)) for name, value in bound if not value.open)
     return {name: hint for name, hint in found if hint is not None}
 

@@ -28,8 +28,8 @@ class Sharing:
 
 
 def shared(key: Hashable, make: Callable[[], T]) -> T:
-    """One object for one key, in the table that is in force. Forgetting it loses only sharing."""
-    known = _IN_FORCE.get()
+    """One object for one key, in the table that is in force. To forget it, or to have none, loses only sharing."""
+    known = _IN_FORCE.get({})
     found: T | None = known.get(key)
     if found is None:
         if len(known) > _MOST_REMEMBERED:

@@ -30,6 +30,7 @@ class Step(NamedTuple):
 
     instance: Instance
     source: tuple[int, bool, bool]
+    member: Term | None = None  # if it is an instance of a step about all the members of a set
 
     @property
     def goal(self) -> Goal:
@@ -77,7 +78,7 @@ class UnknownRule:
             raise EvidenceError("a proposed instance of an axiom lies outside its domain")
         for each in self.instances.of(step.goal.about(binder.data(member))):
             clause = replace(each.clause, bindings=(*step.instance.clause.bindings, *each.clause.bindings))
-            yield Step(Instance(each.goal, clause, {**step.instance.given, **each.given}), step.source)
+            yield Step(Instance(each.goal, clause, {**step.instance.given, **each.given}), step.source, member)
 
     def breach(self, step: Step, outputs: Outputs) -> Term | None:
         """For such a step: a member at which this rule misses it."""

@@ -10,11 +10,11 @@ from random import Random
 from verifier.core.clock import Clock
 from verifier.core.errors import InputError, OutOfTime, Undecided
 from verifier.core.scope import Size
-from verifier.elaborate.formulas import upwards
+from verifier.elaborate.formulas import has_operation
 from verifier.kernel.check import Obligation, Question, denial
 from verifier.kernel.logic import Logic
 from verifier.kernel.proofs import Hole, Refutation, require_refuted
-from verifier.kernel.terms import Apply, Op, Statement
+from verifier.kernel.terms import Op, Statement
 from verifier.provers.metered import Metered, patience
 from verifier.provers.proof_search import refutation
 from verifier.provers.refutation.hints import Hints
@@ -48,8 +48,7 @@ class Attempts:
 
     @cached_property
     def is_over_all_sets(self) -> bool:
-        terms = upwards(self.statement.claim) if self.statement else ()
-        return any(isinstance(each, Apply) and each.op is Op.SUBSETS for each in terms)
+        return self.statement is not None and has_operation(self.statement.claim, Op.SUBSETS)
 
     def covers(self, size: Size, answers: Collection[Answer]) -> bool:
         """Whether one of the answers is proved at this size, or for all sizes from some below it."""

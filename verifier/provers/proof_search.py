@@ -8,10 +8,11 @@ from verifier.core.clock import Clock
 from verifier.core.errors import OutOfTime, Undecided, ValueFault
 from verifier.core.results import Verdict
 from verifier.core.scope import Onward, Size
+from verifier.elaborate.formulas import has_operation
 from verifier.kernel.check import Obligation, Proof, denial, obligations
 from verifier.kernel.logic import Logic
 from verifier.kernel.proofs import Hole, Refutation
-from verifier.kernel.terms import Statement
+from verifier.kernel.terms import Op, Statement
 from verifier.provers.refutation.cdcl import Model, Solver
 from verifier.provers.refutation.hints import CASES, Hints
 from verifier.provers.refutation.search import Search
@@ -22,6 +23,14 @@ def refine(search: Search, solver: Solver, model: Model) -> bool:
     from verifier.provers.refiners import REFINERS
 
     return all(refiner(search, solver, model) for refiner in REFINERS)
+
+
+def _search_for(statement: Statement) -> type[Search]:
+    if not has_operation(statement.claim, Op.RULES):
+        return Search
+    from verifier.provers.grids.proof_search import GridSearch
+
+    return GridSearch
 
 
 def prove(
@@ -49,13 +58,14 @@ def prove(
 def refutation(statement: Statement, obligation: Obligation, hints: Hints, clock: Clock) -> Refutation | Hole:
     logic = Logic(clock)
     try:
-        goal, search = denial(statement, obligation, logic), Search(logic, hints, [refine], symbolic=True)
+        kind = _search_for(statement)
+        goal, search = denial(statement, obligation, logic), kind(logic, hints, [refine], symbolic=True)
         try:
             return search.refutation(goal)
         except Undecided:
             if not search.tentative:
                 raise
-        return Search(logic, hints, [refine]).refutation(goal)
+        return kind(logic, hints, [refine]).refutation(goal)
     except (Undecided, ValueFault) as stop:
         return Hole(str(stop))
     except OutOfTime:

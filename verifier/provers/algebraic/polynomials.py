@@ -12,6 +12,7 @@ from verifier.core.numbers import ONE, Real, magnitude
 from verifier.kernel.polynomials import Atom, Monomial, Poly
 
 _REMEMBERED = 4_096
+_MOST_ATOMS = 100  # of a polynomial that is factored; flint cannot be stopped, and takes seconds on hundreds
 
 
 def term(*atoms: Atom, weight: Real = ONE) -> Poly:
@@ -114,9 +115,9 @@ def factors(poly: Poly) -> tuple[tuple[Poly, int, Poly], ...]:
     """Each irreducible factor, its multiplicity, and the polynomial divided by it once. None if it is irreducible."""
     if degree(poly) < 2 or (() in poly.terms and len(poly.terms) == 2 and len(set(max(poly.terms))) > 1):
         return ()
-    if not is_rational(poly):
-        return ()
     atoms = sorted(set(poly.atoms()))
+    if not is_rational(poly) or len(atoms) > _MOST_ATOMS:
+        return ()
     whole = to_flint(poly, atoms)
     found = whole.factor()[1]
     if sum(times for _, times in found) < 2:

@@ -28,13 +28,16 @@ class Elimination:
         self.symbols = f.with_blocks(frozenset[Symbol]().union(*(each.free for each in conjuncts)))
         totals = (each for each in f.domain_of(self.symbols) if each.op == "=")
         kept = []
+        self.implied: set[Formula] = set()  # the conjuncts that say no more than earlier equations
         for each in (*totals, *conjuncts):
             clock.tick()
-            equations = list(_equations(each))
+            equations, rank = list(_equations(each)), len(self._solved)
             if not all(map(self._add, equations)):
                 self.rest = f.FALSE
                 return
             kept += [] if equations else [each]
+            if equations and len(self._solved) == rank:
+                self.implied.add(each)
         images = {each: _poly(self._value(each)) for each in self.symbols if each in self._solved}
         signs = (f.atom(image, ">=") for each, image in images.items() if each.nonnegative)
         self.rest = f.conjunction([*map(Substitution(images).formula, kept), *signs])

@@ -176,6 +176,11 @@ class RuleSearch:
                 self._extend(encoded, self.rule.steps_at(step, member))
         return broken
 
+    def independent(self, refutation: Refutation) -> list[Step]:
+        """Its steps, less those that follow from earlier equations."""
+        implied = Elimination((fact.formula for fact in refutation.facts), self.evaluator.budget.clock).implied
+        return [fact.step for fact in refutation.facts if not implied.issuperset(f.conjuncts(fact.formula))]
+
     def solve(self, formulas: Sequence[Formula], attempt: Attempt, simple: bool = False) -> Outcome:
         """If `simple`, or where z3 may stall, familiar rules are tried first."""
         system = Elimination(formulas, attempt.clock)

@@ -7,7 +7,7 @@ do not matter cost little. Once a point satisfies all that is needed, the theory
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import NamedTuple, Protocol
@@ -50,6 +50,16 @@ class Conflict(Exception):
         self.reason = reason
 
 
+class Rewriting(Protocol):
+    """By the equations of one case."""
+
+    def lemma(self, literal: Formula) -> Formula | None:
+        """That the literal implies a simpler one, which says as much. TRUE if it says nothing; None if it is simple."""
+
+    def complete(self, values: Values) -> None:
+        """Adds those of the atoms that were rewritten."""
+
+
 class Theory(Protocol):
     lemmas: Lemmas
     programs: LargePrograms
@@ -62,6 +72,9 @@ class Theory(Protocol):
 
     def denied(self, literal: Formula) -> bool:
         """Whether such a literal has been refuted. Its negation is then a lemma."""
+
+    def rewriting(self, inequalities: Collection[Formula]) -> Rewriting | None:
+        """By the equations among them, if that pays."""
 
     def refine(self, solver: Solver, model: Model) -> bool:
         """True accepts the model. Else it has attached or pushed lemmas against it."""
@@ -91,6 +104,7 @@ class Solver:
         self._triggers: dict[Formula, tuple[Monomial, ...]] = {}
         self._activity: defaultdict[Formula, float] = defaultdict(float)
         self._weight = 1.0
+        self._rewritings: list[tuple[int, Rewriting]] = []  # each with the level at which its equations hold
 
     def assume(self, formula: Formula) -> None:
         """Adds to the goal, for a search that is no proof."""
@@ -149,6 +163,9 @@ class Solver:
             self._decide(self.supposed)
             self._roots[self.supposed] = None
         model, waiting = self._follow()
+        if self.proving and (new := self.theory.rewriting(model.inequalities)):
+            self._rewritings.append((len(self._marks), new))
+            return None
         found = self.arithmetic.solve(list(model.inequalities))
         if isinstance(found, Clash):
             literals, step = tuple(found.multipliers), Step("", (), 0)
@@ -156,6 +173,8 @@ class Solver:
                 formula = self.lemmas.apply("farkas", literals, tuple(found.multipliers.values()))
                 step = self.lemmas.steps[formula]
             raise Conflict(Reason(literals, -step.formula if len(literals) > 1 else 0, step))
+        for _, rewriting in reversed(self._rewritings):
+            rewriting.complete(found)
         model.values, model.sole, truths = found, not (waiting or self._marks), dict[Formula, bool]()
         broken = [options for options in waiting if not any(self._holds(each, found, truths) for each in options)]
         for literal in reversed(model.apart):
@@ -204,7 +223,7 @@ class Solver:
                 seen.add(literal)
                 node = nodes[abs(literal)]
                 if not isinstance(node, Conjunction):
-                    pending += self._note(literal, model)
+                    pending += self._note(literal, model) if (new := self._instead(literal)) is None else new
                 elif literal < 0:
                     clauses.append(literal)
                 else:
@@ -223,7 +242,9 @@ class Solver:
                 if len(options) == 1 and options[0] not in true:
                     self._set(options[0], Reason([clause, *(x for x in node.parts if x != -options[0])], -clause))
                 met = [each for each in options if each in true]
-                if not met:
+                if not met and clause not in self._roots and (new := self._instead(clause)) is not None:
+                    pending += new
+                elif not met:
                     unsettled.append(clause)
                     waiting.append(options)
                 elif seen.isdisjoint(met):
@@ -231,6 +252,13 @@ class Solver:
             if not pending and len(unsettled) == len(clauses):
                 return model, waiting
             clauses = unsettled
+
+    def _instead(self, literal: Formula) -> list[Formula] | None:
+        """None unless the literal is rewritten. Else the lemma that stands for it, if that is new."""
+        for _, rewriting in self._rewritings:
+            if lemma := rewriting.lemma(literal):
+                return [lemma] * self.push(lemma)
+        return None
 
     def _note(self, literal: Formula, model: Model) -> list[Formula]:
         """Adds a literal to the model. Returns the lemmas that are new with it."""
@@ -348,3 +376,4 @@ class Solver:
         while len(self._true) > self._marks[level]:
             self._roots.pop(self._true.popitem()[0], None)
         del self._marks[level:]
+        self._rewritings = [each for each in self._rewritings if each[0] <= level]

@@ -15,6 +15,7 @@ Hint = Event | Algebra | tuple[Real, ...]  # a list, a polytope or a rule is all
 Case = Mapping[str, Hint]  # values of nested variables that belong together, as in one step of an argument
 Hints = Mapping[str, Sequence[Hint | Case]]  # by the name of the variable; cases stand under CASES
 CASES = "cases of an argument"
+MEMBER = "a member of a set"  # in a case, for a variable whose name is not known
 
 
 def hinted(given: Hints, node: Node) -> Iterator[tuple[str, object]]:
@@ -22,10 +23,11 @@ def hinted(given: Hints, node: Node) -> Iterator[tuple[str, object]]:
     if not isinstance(node, ForVectors | ForItems | ForAlgebras | ForSets):
         return
     hints = [each for each in given.get(node.name, ()) if not isinstance(each, Mapping)]
-    if cases := [each for each in given.get(CASES, ()) if isinstance(each, Mapping) and node.name in each]:
-        around = dict(_bound(node.body))
-        fitting = (case for case in cases if all(around.get(name, hint) == hint for name, hint in case.items()))
-        hints += (case[node.name] for case in fitting)
+    around = _bound(node.body) if CASES in given else {}
+    for case in (each for each in given.get(CASES, ()) if isinstance(each, Mapping)):
+        own = case.get(node.name, case.get(MEMBER))
+        if own is not None and all(around.get(name, hint) == hint for name, hint in case.items()):
+            hints.append(own)
     if isinstance(node, ForItems) and hints:
         yield from (("item", k) for k, item in enumerate(node.items) if _as_hint(item) in hints)
     if isinstance(node, ForAlgebras) and isinstance(node.worlds, Algebra):
@@ -46,13 +48,17 @@ def hinted(given: Hints, node: Node) -> Iterator[tuple[str, object]]:
                 yield "instance", tuple(tuple(next(numbers) for _ in range(count)) for count in widths)
 
 
-def _bound(value: object) -> Iterator[tuple[str, Hint]]:
-    """The values of the user's variables that a quantifier's body depends on."""
-    if isinstance(value, Closure):
-        yield from (pair for each in value.args for pair in _bound(each))
-    elif isinstance(value, Instance):
-        named = ((variable.name, _as_hint(each)) for variable, each in value.bound().items())
-        yield from ((name, hint) for name, hint in named if hint is not None)
+def binder_of(body: object) -> Instance | None:
+    """The user's quantifier that has this body, with the values of its free variables."""
+    if isinstance(body, Closure):
+        return next(filter(None, map(binder_of, body.args)), None)
+    return body if isinstance(body, Instance) else None
+
+
+def _bound(body: object) -> dict[str, Hint]:
+    instance = binder_of(body)
+    named = ((variable.name, _as_hint(each)) for variable, each in (instance.bound() if instance else {}).items())
+    return {name: hint for name, hint in named if hint is not None}
 
 
 def _as_hint(item: object) -> Hint | None:

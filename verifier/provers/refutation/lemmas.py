@@ -70,7 +70,7 @@ class Lemmas:
             if isinstance(node, Conjunction | Every):
                 found = _union(map(self.parameters, node.parts if isinstance(node, Conjunction) else [node.body]))
             else:
-                found = frozenset(node.poly.atoms()) if isinstance(node, Positive) else self._within(node)
+                found = frozenset(node.poly.atoms()) if isinstance(node, Positive) else self.within(node)
             self._in_formula[number] = found
         return self._in_formula[number]
 
@@ -81,15 +81,15 @@ class Lemmas:
             return self.parameters(meaning.formula)
         if isinstance(meaning, Choice):
             return self.parameters(meaning.condition).union(meaning.then.atoms(), meaning.otherwise.atoms())
-        return self._within(meaning)
+        return self.within(meaning)
 
-    def _within(self, value: object) -> frozenset[Atom]:
+    def within(self, value: object) -> frozenset[Atom]:
         if isinstance(value, Poly):
             return frozenset(value.atoms())
         if isinstance(value, Partial):
-            return self._within(value.value) | self.parameters(value.defined)
+            return self.within(value.value) | self.parameters(value.defined)
         if isinstance(value, tuple):
-            return _union(self._within(each) for each in value if isinstance(each, tuple | Data | Poly))
+            return _union(self.within(each) for each in value if isinstance(each, tuple | Data | Poly))
         if isinstance(value, Unknown):  # an atom stands in for it, so that no formula about it is decided on its own
             return frozenset(self.logic.atom(Witness(value.name, 0)).atoms())
         if not isinstance(value, Data):
@@ -98,7 +98,7 @@ class Lemmas:
             guard = (
                 value.guard if isinstance(value, Point | Least) else value.formula if isinstance(value, Whenever) else 1
             )
-            self._in_data[value] = self._within(value.fields()) | self.parameters(guard)
+            self._in_data[value] = self.within(value.fields()) | self.parameters(guard)
         return self._in_data[value]
 
 

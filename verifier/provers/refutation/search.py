@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from verifier.core.algebra import Algebra, count_partitions
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ONE, Real
 from verifier.kernel.logic import (
+    TRUE,
     Belongs,
     Choice,
     Every,
@@ -33,7 +34,7 @@ from verifier.kernel.polynomials import Atom, Poly
 from verifier.kernel.proofs import Line
 from verifier.kernel.set_operations import ONLY_MEMBER, SHARE
 from verifier.provers.refutation.arithmetic import LargePrograms
-from verifier.provers.refutation.cdcl import Model, Solver
+from verifier.provers.refutation.cdcl import Model, Rewriting, Solver
 from verifier.provers.refutation.hints import Hints, hinted
 from verifier.provers.refutation.lemmas import Lemmas, Step, Trigger
 from verifier.provers.refutation.writing import written
@@ -44,7 +45,7 @@ _DEFINED = Choice, Root, Inverse, Exponential, Power, Product, Least
 FACTORED = "products are taken apart"  # a count; their definitions would then only bring in cases
 _MOST_CELLS = 8  # whose events are gone through one by one; on more, an event is variables that are 0 or 1
 _MOST_ALGEBRAS = 1_200
-_MOST_ITEMS = 2_000  # of all the long lists that are gone through
+_MOST_ITEMS = 2_000  # of all the long lists that are gone through, but for those that a guard rules out
 
 
 class Search:
@@ -99,7 +100,8 @@ class Search:
     def split(self, literal: Formula) -> None:
         """Attaches all the instances of a finite quantifier."""
         if isinstance(node := self.logic.nodes[abs(literal)], ForItems):
-            self.spend(ForItems, _MOST_ITEMS, "there are too many profiles or items to go through", len(node.items))
+            for _ in (item for item in node.items if node.body(item) != TRUE):
+                self.spend(ForItems, _MOST_ITEMS, "there are too many profiles or items to go through")
         self.counts["cases", literal] = 1
         self.lemmas.attach(literal, "cases", abs(literal))
 
@@ -111,12 +113,15 @@ class Search:
     def refine(self, solver: Solver, model: Model) -> bool:
         return all(refiner(self, solver, model) for refiner in self.refiners)
 
+    def rewriting(self, inequalities: Collection[Formula]) -> Rewriting | None:
+        return None
+
     def prepare(self, trigger: Trigger) -> None:
         if trigger in self._prepared:
             return
         self._prepared.add(trigger)
         if isinstance(trigger, int):
-            self._for_quantifier(trigger)
+            self.for_quantifier(trigger)
         elif len(trigger) == 1:
             self._for_atom(trigger[0])
 
@@ -131,7 +136,7 @@ class Search:
             if isinstance(node, ForVectors) and node.name == ONLY_MEMBER:  # its witness is used outside it
                 attach((atom,), "witness", meaning.formula)
 
-    def _for_quantifier(self, literal: Formula) -> None:
+    def for_quantifier(self, literal: Formula) -> None:
         node, attach = self.logic.nodes[abs(literal)], self.lemmas.attach
         if isinstance(node, HasInfimum | Belongs) or (not isinstance(node, Every) and self.logic.sorts(node)):
             return  # no rule opens a quantifier at the current member of a sort
@@ -163,4 +168,4 @@ def is_few(node: Node) -> bool:
         return isinstance(node.worlds, Algebra) and count_partitions(len(node.worlds), node.partial) <= _MOST_ALGEBRAS
     if isinstance(node, ForVectors):
         return node.binary and isinstance(frame := node.frames[0], Algebra) and len(frame) <= _MOST_CELLS
-    return isinstance(node, ForItems)
+    return isinstance(node, ForItems) and bool(node.name)  # one with no name says which profile is picked
