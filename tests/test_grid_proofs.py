@@ -32,6 +32,7 @@ BAYESIAN = f"{EXCUSED}(forall ps in D. external_bayesianity(F, ps))"
     "claim",
     [
         "forall F in rules(D). setwise(F, D) implies is_linear(F, D)",
+        "forall F in rules(D). weakly_setwise(F, D) and keeps_unanimity(F, D) implies keeps_zeros(F, D)",
         "forall F in rules(D). dictatorial(F, D) implies weakly_setwise(F, D)",
         "exists F in rules(D). setwise(F, D) and anonymous(F, D)",
         f"not (exists F in rules(D). {EXCUSED}(setwise(F, D)) and anonymous(F, D) and {BAYESIAN})",

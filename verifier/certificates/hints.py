@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from verifier.provers.grids.rule_search import RuleSearch
 
 _MOST_GOALS = 300  # that are followed
-_MOST_CASES = 2_000
+_MOST_CASES = 1_000  # the time for a proof grows as their square
 _STEPS = 30_000
 
 

@@ -7,8 +7,9 @@ from collections.abc import Collection, Sequence
 from typing import cast
 
 from verifier.core.numbers import ONE, Real
-from verifier.kernel.logic import FALSE, TRUE, Conjunction, Formula, Positive
+from verifier.kernel.logic import FALSE, TRUE, Conjunction, Formula, ForVectors, Positive
 from verifier.kernel.polynomials import Atom, Monomial, Poly, combination
+from verifier.kernel.rules import members
 from verifier.provers.algebraic import facts
 from verifier.provers.algebraic.facts import Equation, Fact
 from verifier.provers.algebraic.polynomials import degree, directions, term
@@ -16,6 +17,7 @@ from verifier.provers.algebraic.premises import fact_of
 from verifier.provers.algebraic.steps import Steps
 from verifier.provers.refutation.arithmetic import evaluated
 from verifier.provers.refutation.lemmas import Lemmas, Step
+from verifier.provers.refutation.search import is_few
 from verifier.provers.refutation.tableau import Values
 
 _FEWEST_TERMS = 100  # of the equations, for the rewriting to pay
@@ -68,6 +70,8 @@ class Reduction:
 
     def lemma(self, literal: Formula) -> Formula | None:
         """See `Rewriting`."""
+        if not isinstance(self.logic.nodes[abs(literal)], Conjunction | Positive):
+            return None
         simpler, step = self._rewritten(literal)
         if step is None:
             return TRUE if simpler == TRUE else None
@@ -84,9 +88,26 @@ class Reduction:
             node = self.logic.nodes[abs(literal)]
             if isinstance(node, Conjunction):
                 self._known[literal] = self._of_parts(literal, node.parts)
+            elif isinstance(node, ForVectors) and literal < 0 and is_few(node):
+                self._known[literal] = self._of_events(literal, node)
             else:
                 self._known[literal] = self._of_inequality(literal) if isinstance(node, Positive) else (literal, None)
         return self._known[literal]
+
+    def _of_events(self, literal: Formula, node: ForVectors) -> tuple[Formula, Step | None]:
+        """That some event fails, as one option of many. Event by event, most are the same few inequalities."""
+        if self.logic.proper(node) != TRUE:
+            return literal, None
+        cases, holds = self.lemmas.apply("cases", -literal), self.logic.all_of(map(node.body, members(node)))
+        simpler, step = self._rewritten(-holds)
+        if simpler == TRUE:
+            return TRUE, None
+        premises = [x for x in _clause(step) if x not in (holds, simpler)] if step else []
+        clause = (*premises, -literal, *[simpler] * (simpler != FALSE))
+        gates = (self.logic.both(literal, holds), -step.formula if step else TRUE)
+        cited = tuple(x for x in gates if x > TRUE and isinstance(self.logic.nodes[x], Conjunction))
+        needs = (self.lemmas.steps[cases], *filter(None, [step]))
+        return simpler, Step("propagation", (clause, cited), self.logic.any_of(clause), needs)
 
     def _of_inequality(self, literal: Formula) -> tuple[Formula, Step | None]:
         fact = given = fact_of(self.logic, literal)

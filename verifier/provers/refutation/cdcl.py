@@ -30,6 +30,7 @@ class Model:
     quantifiers: dict[Formula, None] = field(default_factory=dict)
     apart: dict[Formula, None] = field(default_factory=dict)  # the quantifiers that are decided on their own
     monomials: dict[Monomial, None] = field(default_factory=dict)
+    noted: set[frozenset[Atom]] = field(default_factory=set)  # the quantifiers' parameters; many have the same
     values: Values = field(default_factory=dict)
     sole: bool = False  # whether these literals follow from the goal, so that there is no other case
 
@@ -268,8 +269,10 @@ class Solver:
         elif self._is_apart(literal):
             model.apart[literal], triggers = None, []
         else:
-            model.quantifiers[literal] = None
-            triggers = [literal, *(m for m in self._monomials(literal) if m not in model.monomials)]
+            model.quantifiers[literal], atoms = None, self.lemmas.parameters(literal)
+            fresh = () if atoms in model.noted else self._monomials(literal)
+            triggers = [literal, *(m for m in fresh if m not in model.monomials)]
+            model.noted.add(atoms)
         new = []
         for trigger in triggers:
             if isinstance(trigger, tuple):

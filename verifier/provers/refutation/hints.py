@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import cast
 
 from verifier.core.algebra import Algebra, Event
 from verifier.core.numbers import ONE, ZERO, Real
@@ -24,10 +25,10 @@ def hinted(given: Hints, node: Node) -> Iterator[tuple[str, object]]:
         return
     hints = [each for each in given.get(node.name, ()) if not isinstance(each, Mapping)]
     around = _bound(node.body) if CASES in given else {}
-    for case in (each for each in given.get(CASES, ()) if isinstance(each, Mapping)):
-        own = case.get(node.name, case.get(MEMBER))
-        if own is not None and all(around.get(name, hint) == hint for name, hint in case.items()):
-            hints.append(own)
+    cases = cast(Sequence[Case], given.get(CASES, ()))
+    for name, value in around.items():
+        cases = [case for case in cases if case.get(name, value) == value]
+    hints += (own for case in cases if (own := case.get(node.name, case.get(MEMBER))) is not None)
     if isinstance(node, ForItems) and hints:
         yield from (("item", k) for k, item in enumerate(node.items) if _as_hint(item) in hints)
     if isinstance(node, ForAlgebras) and isinstance(node.worlds, Algebra):

@@ -22,6 +22,7 @@ from verifier.kernel.sets import Point, Unknown, Whenever
 from verifier.kernel.vectors import Partial
 
 Trigger = Formula | Monomial
+_LONG = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,8 @@ class Lemmas:
         # The lemmas that matter wherever a literal holds, or a monomial occurs in one that does.
         self.attached: defaultdict[Trigger, dict[Formula, None]] = defaultdict(dict)
         self._in_formula: dict[Formula, frozenset[Atom]] = {}
+        self._sets: dict[frozenset[Atom], frozenset[Atom]] = {}  # one object for equal ones, which is quick to find
+        self._in_list: dict[int, tuple[object, frozenset[Atom]]] = {}  # by the identity of a long one, which is kept
         self._in_data: dict[Data, frozenset[Atom]] = {}
 
     def apply(self, rule: str, *args: object) -> Formula:
@@ -71,7 +74,7 @@ class Lemmas:
                 found = _union(map(self.parameters, node.parts if isinstance(node, Conjunction) else [node.body]))
             else:
                 found = frozenset(node.poly.atoms()) if isinstance(node, Positive) else self.within(node)
-            self._in_formula[number] = found
+            self._in_formula[number] = self._sets.setdefault(found, found)
         return self._in_formula[number]
 
     def arguments(self, atom: Atom) -> frozenset[Atom]:
@@ -89,7 +92,11 @@ class Lemmas:
         if isinstance(value, Partial):
             return self.within(value.value) | self.parameters(value.defined)
         if isinstance(value, tuple):
-            return _union(self.within(each) for each in value if isinstance(each, tuple | Data | Poly))
+            if (known := self._in_list.get(id(value))) is None:
+                known = value, _union(self.within(each) for each in value if isinstance(each, tuple | Data | Poly))
+                if len(value) > _LONG:
+                    self._in_list[id(value)] = known
+            return known[1]
         if isinstance(value, Unknown):  # an atom stands in for it, so that no formula about it is decided on its own
             return frozenset(self.logic.atom(Witness(value.name, 0)).atoms())
         if not isinstance(value, Data):
