@@ -8,7 +8,7 @@ from flint import fmpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from verifier.core import numbers
+from verifier.core import approximation, numbers
 from verifier.core.decimals import read_decimal
 from verifier.core.errors import Undecided, ValueFault
 from verifier.core.numbers import exponential, logarithm
@@ -41,7 +41,7 @@ def test_minimal_polynomials(terms):
     if isinstance(own, fmpq):
         assert own == fmpq(-int(expected[0]), int(expected[1]))
     else:
-        low, high = numbers.bracket(own, own.minimal_polynomial())
+        low, high = approximation.bracket(own, own.minimal_polynomial())
         assert [int(c) for c in own.minimal_polynomial().coeffs()] == expected
         assert low < own < high
 
@@ -62,7 +62,7 @@ def test_the_laws_of_exponentials(left, right):
     assert logarithm(exponential(a)) == a and numbers.sign(exponential(a) - exponential(b)) == numbers.sign(a - b)
     if a > 0:
         assert exponential(logarithm(a)) == a and logarithm(a * 6) == logarithm(a) + logarithm(fmpq(6))
-        assert math.isclose(float(numbers.approximate(numbers.power(a, b), 12)), exact_a**exact_b, rel_tol=1e-9)
+        assert math.isclose(float(approximation.approximate(numbers.power(a, b), 12)), exact_a**exact_b, rel_tol=1e-9)
 
 
 def test_powers_with_irrational_exponents():

@@ -8,7 +8,7 @@ from typing import NamedTuple, assert_never
 
 from flint import fmpq
 
-from verifier.core.numbers import approximate
+from verifier.core.approximation import approximate
 from verifier.elaborate.formulas import arguments, parts, upwards
 from verifier.kernel.terms import Apply, Bind, Binder, Constant, Listed, Op, Statement, Term, Variable
 

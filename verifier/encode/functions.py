@@ -14,7 +14,7 @@ from typing import Any
 
 from flint import fmpq, fmpz_poly
 
-from verifier.core import numbers
+from verifier.core import approximation, numbers
 from verifier.core.surds import UNIT, Base, Exponential, Logarithm, PolynomialRoot, Radicand, Surd, single
 from verifier.encode import formulas as f
 from verifier.encode.formulas import FALSE, TRUE, Formula, atom, raw_atom
@@ -155,7 +155,7 @@ def _base(base: Base, index: int) -> Poly:
     if not isinstance(base, PolynomialRoot):
         return _root_symbol(_surd(dict(base.terms)) if isinstance(base, Radicand) else constant(base), index)
     value = numbers.Irrational(single(base), {UNIT: numbers.ONE})
-    low, high = (real(end)[0] for end in numbers.bracket(value, fmpz_poly(list(base.coefficients))))
+    low, high = (real(end)[0] for end in approximation.bracket(value, fmpz_poly(list(base.coefficients))))
 
     def isolates(x: Poly) -> Formula:
         vanishes = atom(total((x**k).scaled(weight) for k, weight in enumerate(base.coefficients)), "=")

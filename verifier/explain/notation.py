@@ -9,8 +9,9 @@ from typing import Any
 
 from flint import fmpq
 
+from verifier.core.approximation import approximate, bracket, root_between
 from verifier.core.errors import Undecided
-from verifier.core.numbers import ONE, Irrational, Real, approximate, base_logarithm, bracket, magnitude, root_between
+from verifier.core.numbers import ONE, Irrational, Real, base_logarithm, magnitude
 from verifier.core.surds import UNIT, Base, Exponential, Logarithm, PolynomialRoot, Radicand, Surd
 from verifier.geometry.intervals import Intervals
 

@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
 
-from verifier.core import numbers
+from verifier.core import approximation, numbers
 from verifier.core.numbers import ONE, ZERO, Real
 
 T = TypeVar("T")
@@ -91,7 +91,7 @@ def sign(form: Form, touching: bool = False) -> int:
         indices = bases(form)
         if not (polynomial := _zeros(form, indices)):
             return 0
-        roots = sorted(x for x in numbers.roots([int(c) for c in polynomial.numer().coeffs()]) if 0 < x < 1)
+        roots = sorted(x for x in approximation.roots([int(c) for c in polynomial.numer().coeffs()]) if 0 < x < 1)
         points = [*(_between(*ends) for ends in pairwise([ZERO, *roots, ONE])), *(() if touching else roots)]
         signs = {numbers.sign(_value(form, numbers.product([t] * indices[None]))) for t in points}
     return signs.pop() if len(signs) == 1 else 0
@@ -99,7 +99,7 @@ def sign(form: Form, touching: bool = False) -> int:
 
 def _between(low: Real, high: Real) -> Real:
     middle = (low + high) / 2
-    return near if not isinstance(middle, fmpq) and low < (near := numbers.bracket(middle)[0]) else middle
+    return near if not isinstance(middle, fmpq) and low < (near := approximation.bracket(middle)[0]) else middle
 
 
 def _value(form: Form, x: Real) -> Real:

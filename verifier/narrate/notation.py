@@ -8,8 +8,9 @@ from typing import NamedTuple, cast
 
 from flint import fmpq
 
+from verifier.core.approximation import approximate
 from verifier.core.errors import Undecided, ValueFault
-from verifier.core.numbers import ONE, Real, approximate
+from verifier.core.numbers import ONE, Real
 from verifier.kernel import sets
 from verifier.kernel.logic import (
     CURRENT,

@@ -10,9 +10,10 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, groupby, pairwise
 from typing import NamedTuple
 
+from verifier.core.approximation import approximate
 from verifier.core.errors import Undecided
 from verifier.core.figures import Dot, Edge, Point, Shape
-from verifier.core.numbers import ONE, ZERO, Real, approximate, magnitude, sign
+from verifier.core.numbers import ONE, ZERO, Real, magnitude, sign
 
 Exact = tuple[Real, Real]
 _STILL: Exact = (ZERO, ZERO)

@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import fmpq, fmpz
 
-from verifier.core import numbers
+from verifier.core import approximation, numbers
 from verifier.core.clock import Clock
 from verifier.core.errors import Undecided
 from verifier.encode.formulas import FALSE, TRUE, Formula
@@ -119,7 +119,7 @@ def _real(value: Any) -> numbers.Real | None:
     for places in (20, 200, 2000):
         near, radius = _real(value.approx(places)), fmpq(1, 10**places)
         assert isinstance(near, fmpq)
-        if (root := numbers.root_between(coefficients, near - radius, near + radius)) is not None:
+        if (root := approximation.root_between(coefficients, near - radius, near + radius)) is not None:
             return root
     return None
 

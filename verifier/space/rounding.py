@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from flint import fmpq
 
+from verifier.core.approximation import approximate
 from verifier.core.decimals import write_decimal
-from verifier.core.numbers import ZERO, approximate
+from verifier.core.numbers import ZERO
 from verifier.tables.panel import Entry, Reply, fault, option, quoted
 from verifier.tables.ranges import read_range
 

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from verifier.core.approximation import approximate
 from verifier.core.errors import Undecided
-from verifier.core.numbers import Irrational, Real, approximate
+from verifier.core.numbers import Irrational, Real
 from verifier.kernel.logic import Choice, Exponential, Inverse, Logarithm, Power, Root, Witness
 from verifier.kernel.polynomials import Atom, Poly
 from verifier.provers.metered import Metered
