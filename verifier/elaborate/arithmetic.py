@@ -10,28 +10,10 @@ from flint import fmpq
 
 from verifier.elaborate.choices import branching, provided
 from verifier.elaborate.formulas import FALSE, ONE, ZERO, apply, arguments, number, rational
-from verifier.elaborate.kinds import (
-    as_list,
-    as_number,
-    as_set,
-    common_frame,
-    is_weighted,
-    may_be_event,
-    meeting,
-    placed,
-)
-from verifier.elaborate.lists import (
-    Convert,
-    concatenated,
-    despite,
-    fold,
-    leaves,
-    listed,
-    mapped,
-    options,
-    positions,
-    settled,
-)
+from verifier.elaborate.kinds import as_list, as_number, as_set, common_frame, is_weighted, may_be_event, meeting
+from verifier.elaborate.kinds import placed
+from verifier.elaborate.lists import Convert, concatenated, despite, fold, leaves, listed, mapped, options, positions
+from verifier.elaborate.lists import settled
 from verifier.elaborate.values import SETS, VECTORS, Empty, Family, Items, Role, Typed, Value, kind_of, role_of
 from verifier.kernel.terms import EVENT, GAMBLE, GAMBLES, NUMBER, VALUES, Listed, Op, Term
 

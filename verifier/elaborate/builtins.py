@@ -8,32 +8,12 @@ from functools import partial
 from verifier.elaborate import arithmetic, credences, lists, quantifiers, relations, sets
 from verifier.elaborate.choices import branching
 from verifier.elaborate.formulas import FALSE, FINEST, OMEGA, ONE, TRUE, ZERO, apply, bind, both, number, size
-from verifier.elaborate.kinds import (
-    as_algebra,
-    as_assessment,
-    as_event,
-    as_number,
-    as_set,
-    common_frame,
-    may_be_event,
-    placed,
-    single,
-)
+from verifier.elaborate.kinds import as_algebra, as_assessment, as_event, as_number, as_set, common_frame, may_be_event
+from verifier.elaborate.kinds import placed, single
 from verifier.elaborate.lists import run_over
 from verifier.elaborate.quantifiers import listing
-from verifier.elaborate.values import (
-    VECTORS,
-    Domain,
-    Empty,
-    Function,
-    Items,
-    Role,
-    Text,
-    Typed,
-    Value,
-    kind_of,
-    mismatch,
-)
+from verifier.elaborate.values import VECTORS, Domain, Empty, Function, Items, Role, Text, Typed, Value, kind_of
+from verifier.elaborate.values import mismatch
 from verifier.kernel.terms import ALGEBRA, CREDAL, EVENT, GAMBLES, NUMBER, Binder, Op, Term
 from verifier.lang import mistakes
 from verifier.lang.builtins import ARITIES

@@ -6,36 +6,12 @@ from collections.abc import Callable
 from functools import partial
 
 from verifier.elaborate.formulas import FINEST, apply, arguments, both, rational, upwards
-from verifier.elaborate.kinds import (
-    Sets,
-    as_algebra,
-    as_credence,
-    as_event,
-    as_list,
-    as_number,
-    as_set,
-    common_frame,
-    marginal,
-    placed,
-    reframed,
-    single,
-)
+from verifier.elaborate.kinds import Sets, as_algebra, as_credence, as_event, as_list, as_number, as_set, common_frame
+from verifier.elaborate.kinds import marginal, placed, reframed, single
 from verifier.elaborate.lists import fold, listed
 from verifier.elaborate.values import Empty, Family, Given, Items, Role, Typed, Value, kind_of, mismatch, noun
-from verifier.kernel.terms import (
-    ALGEBRA,
-    CREDAL,
-    EVENT,
-    GAMBLE,
-    GAMBLES,
-    NUMBER,
-    PROBABILITY,
-    VALUES,
-    Constant,
-    Listed,
-    Op,
-    Term,
-)
+from verifier.kernel.terms import ALGEBRA, CREDAL, EVENT, GAMBLE, GAMBLES, NUMBER, PROBABILITY, VALUES, Constant, Listed
+from verifier.kernel.terms import Op, Term
 from verifier.lang import mistakes
 
 

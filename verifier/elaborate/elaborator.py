@@ -19,21 +19,8 @@ from verifier.elaborate.formulas import FINEST, NO_TRUTH, number
 from verifier.elaborate.kinds import as_claim
 from verifier.elaborate.quantifiers import comprehension, quantify, varying_event
 from verifier.elaborate.sharing import Sharing
-from verifier.elaborate.values import (
-    Bound,
-    Empty,
-    Family,
-    Function,
-    Given,
-    Items,
-    Quantity,
-    Role,
-    Text,
-    Typed,
-    Value,
-    kind_of,
-    mismatch,
-)
+from verifier.elaborate.values import Bound, Empty, Family, Function, Given, Items, Quantity, Role, Text, Typed, Value
+from verifier.elaborate.values import kind_of, mismatch
 from verifier.kernel.terms import CLAIM, EVENT, NUMBER, Binder, Constant, Op, Statement, Term
 from verifier.lang import mistakes, syntax
 from verifier.lang.builtins import READERS

@@ -7,21 +7,8 @@ from typing import assert_never
 
 from flint import fmpq
 
-from verifier.kernel.terms import (
-    CLAIM,
-    EVENT,
-    Apply,
-    Bind,
-    Binder,
-    Constant,
-    Listed,
-    ListOf,
-    Op,
-    SetOf,
-    Term,
-    Type,
-    Variable,
-)
+from verifier.kernel.terms import CLAIM, EVENT, Apply, Bind, Binder, Constant, Listed, ListOf, Op, SetOf, Term, Type
+from verifier.kernel.terms import Variable
 
 
 def apply(op: Op, *args: Term) -> Term:

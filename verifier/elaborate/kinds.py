@@ -9,38 +9,10 @@ from verifier.core.errors import Undecided
 from verifier.elaborate.choices import through
 from verifier.elaborate.formulas import FINEST, NO_WORLDS, ONE, across, apply, arguments, mutual, size, worlds_of
 from verifier.elaborate.lists import fold, leaves
-from verifier.elaborate.values import (
-    SETS,
-    VECTORS,
-    Assessment,
-    Comprehension,
-    Empty,
-    Family,
-    Items,
-    Quantity,
-    Role,
-    Typed,
-    Value,
-    kind_of,
-    mismatch,
-    noun,
-    role_of,
-)
-from verifier.kernel.terms import (
-    ALGEBRA,
-    CLAIM,
-    CREDAL,
-    EVENT,
-    GAMBLE,
-    GAMBLES,
-    NUMBER,
-    PROBABILITY,
-    VALUES,
-    Op,
-    SetOf,
-    Term,
-    Type,
-)
+from verifier.elaborate.values import SETS, VECTORS, Assessment, Comprehension, Empty, Family, Items, Quantity, Role
+from verifier.elaborate.values import Typed, Value, kind_of, mismatch, noun, role_of
+from verifier.kernel.terms import ALGEBRA, CLAIM, CREDAL, EVENT, GAMBLE, GAMBLES, NUMBER, PROBABILITY, VALUES, Op, SetOf
+from verifier.kernel.terms import Term, Type
 from verifier.lang import mistakes
 
 

@@ -8,41 +8,12 @@ from itertools import chain
 
 from verifier.core.errors import Undecided, ValueFault
 from verifier.elaborate.choices import branching, provided, through
-from verifier.elaborate.formulas import (
-    FINEST,
-    NO_TRUTH,
-    OMEGA,
-    ZERO,
-    across,
-    apply,
-    arguments,
-    bind,
-    both,
-    number,
-    rational,
-    worlds_of,
-)
+from verifier.elaborate.formulas import FINEST, NO_TRUTH, OMEGA, ZERO, across, apply, arguments, bind, both, number
+from verifier.elaborate.formulas import rational, worlds_of
 from verifier.elaborate.kinds import as_claim, as_event, as_list
 from verifier.elaborate.lists import fold, item_at, length, listed, mapped, one_run, packed, run_over
-from verifier.elaborate.values import (
-    SETS,
-    VECTORS,
-    Assessment,
-    Choice,
-    Comprehension,
-    Domain,
-    Empty,
-    Family,
-    Given,
-    Items,
-    Role,
-    Run,
-    Typed,
-    Value,
-    kind_of,
-    mismatch,
-    remembered,
-)
+from verifier.elaborate.values import SETS, VECTORS, Assessment, Choice, Comprehension, Domain, Empty, Family, Given
+from verifier.elaborate.values import Items, Role, Run, Typed, Value, kind_of, mismatch, remembered
 from verifier.kernel.terms import ALGEBRA, CLAIM, EVENT, NUMBER, PROBABILITY, Binder, Constant, Listed, ListOf, Op, Term
 from verifier.lang import mistakes
 

@@ -10,61 +10,14 @@ from verifier.core.errors import Undecided
 from verifier.elaborate.arithmetic import order
 from verifier.elaborate.choices import branching, through
 from verifier.elaborate.formulas import FALSE, FINEST, NO_WORLDS, OMEGA, across, apply, arguments, both, joined, mutual
-from verifier.elaborate.kinds import (
-    Sets,
-    as_algebra,
-    as_assessment,
-    as_claim,
-    as_event,
-    as_list,
-    as_number,
-    as_set,
-    as_sets,
-    as_world,
-    common_frame,
-    meeting,
-    placed,
-    single,
-)
+from verifier.elaborate.kinds import Sets, as_algebra, as_assessment, as_claim, as_event, as_list, as_number, as_set
+from verifier.elaborate.kinds import as_sets, as_world, common_frame, meeting, placed, single
 from verifier.elaborate.lists import despite, fold, leaves, length, listed, mapped, packed, run_over, settled, zipped
 from verifier.elaborate.quantifiers import Test, each_of, listing, needing, quantify, varying_event
-from verifier.elaborate.values import (
-    SETS,
-    VECTORS,
-    Assessment,
-    Choice,
-    Domain,
-    Empty,
-    Family,
-    Function,
-    Items,
-    Role,
-    Text,
-    Typed,
-    Value,
-    kind_of,
-    mismatch,
-    noun,
-    remembered,
-)
-from verifier.kernel.terms import (
-    ALGEBRA,
-    CLAIM,
-    CREDAL,
-    EVENT,
-    GAMBLE,
-    GAMBLES,
-    NUMBER,
-    PROBABILITY,
-    VALUES,
-    Binder,
-    Constant,
-    Listed,
-    Op,
-    SetOf,
-    Term,
-    Variable,
-)
+from verifier.elaborate.values import SETS, VECTORS, Assessment, Choice, Domain, Empty, Family, Function, Items, Role
+from verifier.elaborate.values import Text, Typed, Value, kind_of, mismatch, noun, remembered
+from verifier.kernel.terms import ALGEBRA, CLAIM, CREDAL, EVENT, GAMBLE, GAMBLES, NUMBER, PROBABILITY, VALUES, Binder
+from verifier.kernel.terms import Constant, Listed, Op, SetOf, Term, Variable
 from verifier.lang import mistakes
 
 _NUMERIC = (NUMBER, *VECTORS)

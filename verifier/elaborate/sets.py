@@ -11,33 +11,10 @@ from verifier.elaborate.kinds import Sets, as_event, as_gambles, as_set, may_be_
 from verifier.elaborate.lists import fold, leaves, settled
 from verifier.elaborate.quantifiers import Test, defined, listing
 from verifier.elaborate.relations import combine, sort_of_set, universe
-from verifier.elaborate.values import (
-    SETS,
-    VECTORS,
-    Domain,
-    Empty,
-    Family,
-    Items,
-    Role,
-    Typed,
-    Value,
-    kind_of,
-    mismatch,
-    role_of,
-)
-from verifier.kernel.terms import (
-    ALGEBRA,
-    CREDAL,
-    EVENT,
-    GAMBLES,
-    NUMBER,
-    PROBABILITY,
-    Binder,
-    Constant,
-    Op,
-    Term,
-    Variable,
-)
+from verifier.elaborate.values import SETS, VECTORS, Domain, Empty, Family, Items, Role, Typed, Value, kind_of, mismatch
+from verifier.elaborate.values import role_of
+from verifier.kernel.terms import ALGEBRA, CREDAL, EVENT, GAMBLES, NUMBER, PROBABILITY, Binder, Constant, Op, Term
+from verifier.kernel.terms import Variable
 
 
 def written_out(*members: Value) -> Items:

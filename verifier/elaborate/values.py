@@ -10,19 +10,8 @@ from typing import ParamSpec
 
 from verifier.core.errors import InputError
 from verifier.elaborate.formulas import variable_over
-from verifier.kernel.terms import (
-    ALGEBRA,
-    CLAIM,
-    CREDAL,
-    EVENT,
-    GAMBLE,
-    GAMBLES,
-    NUMBER,
-    PROBABILITY,
-    VALUES,
-    Term,
-    Type,
-)
+from verifier.kernel.terms import ALGEBRA, CLAIM, CREDAL, EVENT, GAMBLE, GAMBLES, NUMBER, PROBABILITY, VALUES, Term
+from verifier.kernel.terms import Type
 from verifier.lang import mistakes
 
 P = ParamSpec("P")
