@@ -7,13 +7,15 @@ from verifier.core.errors import Source, Undecided
 from verifier.decide.preparation import prepare
 from verifier.elaborate.elaborator import Elaborator
 from verifier.elaborate.scenario import Scenario
-from verifier.kernel.check import Obligation
+from verifier.kernel.check import Obligation, denial
 from verifier.kernel.evaluation import Evaluation
 from verifier.kernel.logic import TRUE, Logic
+from verifier.kernel.proofs import Hole, require_refuted
 from verifier.lang import syntax
 from verifier.lang.program import load
 from verifier.provers.attempts import Attempts, steps_at
 from verifier.provers.metered import Metered
+from verifier.provers.proof_search import refutation
 
 TOLERANCE = fmpq(1, 50)
 
@@ -50,9 +52,20 @@ def folded(statement):
     return {(TRUE, -TRUE): "true", (-TRUE, TRUE): "false", (-TRUE, -TRUE): "no value"}.get(formulas, "open")
 
 
-def is_proved(claim, size, question, answer):
-    """Whether the kernel's provers meet the obligation at their first attempt."""
-    attempts = Attempts(lambda: statements(f'check "": {claim}')[0], Metered())
-    met = attempts.meets(Obligation(size, question, answer), steps_at(0))
+def is_proved(claim, size, question, answer, effort=0, definitions=""):
+    """Whether the kernel's provers meet the obligation within the steps of this effort."""
+    attempts = Attempts(lambda: statements(f'{definitions}check "": {claim}')[0], Metered())
+    met = attempts.meets(Obligation(size, question, answer), steps_at(effort))
     assert attempts.statement and not attempts.faults
     return met
+
+
+def has_proof(text, obligation):
+    """Whether the search for a refutation, with no limit, finds one for the check. The kernel must accept it."""
+    (statement,) = statements(text)
+    found = refutation(statement, obligation, {}, Clock())
+    if isinstance(found, Hole):
+        return False
+    logic = Logic(Clock())
+    require_refuted(logic, denial(statement, obligation, logic), found)
+    return True

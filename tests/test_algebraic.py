@@ -3,18 +3,16 @@
 from random import Random
 
 import pytest
+from elaborated import has_proof
 from flint import fmpq
 
 from verifier.core.clock import Clock
 from verifier.core.errors import Undecided
-from verifier.core.files import read_source
-from verifier.decide.preparation import prepare
-from verifier.elaborate.elaborator import Elaborator
-from verifier.kernel.check import Obligation, Question, denial
+from verifier.core.scope import Size
+from verifier.kernel.check import Obligation, Question
 from verifier.kernel.logic import TRUE, Logic, Witness
 from verifier.kernel.polynomials import combination, constant, product
-from verifier.kernel.proofs import Hole, require_refuted
-from verifier.provers.proof_search import refutation
+from verifier.kernel.proofs import require_refuted
 from verifier.provers.refiners import REFINERS
 from verifier.provers.refutation.arithmetic import pinned
 from verifier.provers.refutation.search import Search
@@ -23,78 +21,66 @@ SYSTEMS = 60
 XYZ = "forall x in reals, y in reals, z in reals."
 PQ = "forall p in probs, q in probs."
 
-# The scope, a claim with a gap, what makes it true there, and what makes it false.
+# The worlds, a claim with a gap, what makes it true there, and what makes it false.
 CLAIMS = {
-    "cofactor": ("2 worlds", XYZ + " x + y = 1 implies x * z + y * z = {}", "z", "y"),
-    "square": ("2 worlds", XYZ + " x * x + y * y {} 2 * x * y", ">=", ">"),
-    "signs of factors": ("2 worlds", XYZ + " x * y > 0 and y * z {} 0 implies x * z > 0", ">", ">="),
-    "products": ("2 worlds", XYZ + " x >= 1 and y >= {} implies x * y >= x + y - 1", "1", "0"),
-    "roots": ("2 worlds", XYZ + " x >= 0 and y >= 0 implies (x * y * y) ^ (1/2) = {} * x ^ (1/2)", "y", "x"),
-    "equal powers": ("2 worlds", XYZ + " x >= 0 and y >= {} and x ^ 4 = y ^ 4 implies x = y", "0", "-1"),
-    "completed squares": ("3 worlds", PQ + " p != q implies sum(q * q) - {} * p(q) + p(p) > 0", "2", "3"),
-    "remainders": ("2 worlds", XYZ + " x * y = z * z and x * z = {} implies y * y * y = z * z * z", "y * y", "y"),
-    "homogeneous": ("3 worlds", PQ + " p(w1) > 0 and q {} 0 implies p(q) > 0", ">", ">="),
+    "cofactor": (2, XYZ + " x + y = 1 implies x * z + y * z = {}", "z", "y"),
+    "square": (2, XYZ + " x * x + y * y {} 2 * x * y", ">=", ">"),
+    "signs of factors": (2, XYZ + " x * y > 0 and y * z {} 0 implies x * z > 0", ">", ">="),
+    "products": (2, XYZ + " x >= 1 and y >= {} implies x * y >= x + y - 1", "1", "0"),
+    "roots": (2, XYZ + " x >= 0 and y >= 0 implies (x * y * y) ^ (1/2) = {} * x ^ (1/2)", "y", "x"),
+    "equal powers": (2, XYZ + " x >= 0 and y >= {} and x ^ 4 = y ^ 4 implies x = y", "0", "-1"),
+    "completed squares": (3, PQ + " p != q implies sum(q * q) - {} * p(q) + p(p) > 0", "2", "3"),
+    "remainders": (2, XYZ + " x * y = z * z and x * z = {} implies y * y * y = z * z * z", "y * y", "y"),
+    "homogeneous": (3, PQ + " p(w1) > 0 and q {} 0 implies p(q) > 0", ">", ">="),
     "all events at once": (
-        "7 worlds",
+        7,
         PQ + " forall A in events, B in events. p(A) = q(B) implies p(A) * p(w1) = q({}) * p(w1)",
         "B",
         "A",
     ),
     "events at hand": (
-        "3 worlds",
+        3,
         PQ + " (forall A in events. p(A) * p(w1) <= q(A)) implies forall B in events. p(B) * p({}) <= q(B)",
         "w1",
         "w2",
     ),
     "weights": (
-        "3 worlds",
+        3,
         PQ + " forall r in hull([p, q]), s in hull([p, {}]). s in hull([p, q])",
         "r",
         "uniform",
     ),
     "rescaled weights": (
-        "2 worlds",
+        2,
         PQ + " forall l in likelihoods, r in hull([p, q]). l > 0 implies update(r, {}) in update(hull([p, q]), l)",
         "l",
         "l * l",
     ),
     "vectors at hand": (
-        "2 worlds",
+        2,
         "forall K in credals, f in gambles. (forall p in K. p(f) ^ 2 > 1) implies forall q in K. q(f) ^ 2 > {}",
         "0",
         "2",
     ),
-    "a real instance": ("2 worlds", "exists x in reals, y in reals. x * y = 1 and x * x + y * y = {}", "3", "1"),
+    "a real instance": (2, "exists x in reals, y in reals. x * y = 1 and x * x + y * y = {}", "3", "1"),
 }
 
 
-def is_proved(tmp_path, scope, claim):
-    """Whether there is a proof that no case at the one size makes the claim false."""
-    path = tmp_path / "claim.prop"
-    path.write_text(f'check "claim" for {scope}: {claim}\n')
-    scenario = prepare(read_source(path), fmpq(1, 100), Clock())
-    within = scenario.scope_of(scenario.program.statements[-1], scenario.declared_worlds())
-    elaborator = Elaborator(scenario.program, scenario.declared_worlds(), scenario.table)
-    statement = elaborator.statement(scenario.program.statements[-1], within, within)
-    obligation = Obligation(next(iter(within.sizes())), Question.FALSE, False)
-    found = refutation(statement, obligation, {}, Clock())
-    if isinstance(found, Hole):
-        return False
-    logic = Logic(Clock())
-    require_refuted(logic, denial(statement, obligation, logic), found)
-    return True
+def is_proved(worlds, claim):
+    """Whether there is a proof that no case makes the claim false."""
+    return has_proof(f'check "" for {worlds} worlds: {claim}', Obligation(Size(worlds, 2, 3), Question.FALSE, False))
 
 
 @pytest.mark.parametrize("name", CLAIMS)
-def test_a_true_claim_is_proved(tmp_path, name):
-    scope, claim, right, _ = CLAIMS[name]
-    assert is_proved(tmp_path, scope, claim.format(right))
+def test_a_true_claim_is_proved(name):
+    worlds, claim, right, _ = CLAIMS[name]
+    assert is_proved(worlds, claim.format(right))
 
 
 @pytest.mark.parametrize("name", CLAIMS)
-def test_the_search_gives_up_on_a_near_miss(tmp_path, name):
-    scope, claim, _, wrong = CLAIMS[name]
-    assert not is_proved(tmp_path, scope, claim.format(wrong))
+def test_the_search_gives_up_on_a_near_miss(name):
+    worlds, claim, _, wrong = CLAIMS[name]
+    assert not is_proved(worlds, claim.format(wrong))
 
 
 def random_system(logic, seed):

@@ -3,14 +3,12 @@
 import math
 from random import Random
 
+import elaborated
 import pytest
-from elaborated import statements
 from support import verdict
 
 from verifier.core.scope import Size
-from verifier.kernel.check import Obligation, Question
-from verifier.provers.attempts import Attempts, steps_at
-from verifier.provers.metered import Metered
+from verifier.kernel.check import Question
 
 DEFINITIONS = """
 def regular(ps) = all([p > 0 for p in ps])
@@ -66,10 +64,7 @@ LAWS = {
 
 
 def is_proved(claim, size, effort=1):
-    attempts = Attempts(lambda: statements(f'{DEFINITIONS}check "": {claim}')[0], Metered())
-    met = attempts.meets(Obligation(size, Question.TRUE, True), steps_at(effort))
-    assert attempts.statement and not attempts.faults
-    return met
+    return elaborated.is_proved(claim, size, Question.TRUE, True, effort, DEFINITIONS)
 
 
 @pytest.mark.parametrize("technique", LAWS)

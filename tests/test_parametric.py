@@ -3,24 +3,24 @@
 from random import Random
 
 import pytest
-from elaborated import statements
+from elaborated import has_proof
 from flint import fmpq
 
 from verifier.core.clock import Clock
 from verifier.core.scope import Size
 from verifier.geometry.budget import Budget
 from verifier.geometry.programs import Programs
-from verifier.kernel.check import Obligation, Question, denial
+from verifier.kernel.check import Obligation, Question
 from verifier.kernel.logic import Logic, Named, Witness
 from verifier.kernel.polynomials import UNIT, combination, constant
-from verifier.kernel.proofs import Hole, require_refuted
 from verifier.kernel.separation import nearest, separation
 from verifier.provers.algebraic import nlsat
+from verifier.provers.algebraic.polynomials import at
 from verifier.provers.lp.maximizer import Maximizer
 from verifier.provers.parametric.bases import Program
-from verifier.provers.parametric.cells import Cells, Row, at
+from verifier.provers.parametric.cells import Cells
 from verifier.provers.parametric.instances import halves
-from verifier.provers.proof_search import refutation
+from verifier.provers.refutation.formulas import Row
 from verifier.provers.refutation.lemmas import Lemmas
 
 # For each: the size, the claim, what makes it true, and what makes it false.
@@ -102,14 +102,7 @@ CLAIMS = {
 
 
 def is_proved(size, claim):
-    (statement,) = statements(f'check "" for {size.worlds} worlds: {claim}')
-    obligation = Obligation(size, Question.TRUE, True)
-    found = refutation(statement, obligation, {}, Clock())
-    if isinstance(found, Hole):
-        return False
-    logic = Logic(Clock())
-    require_refuted(logic, denial(statement, obligation, logic), found)
-    return True
+    return has_proof(f'check "" for {size.worlds} worlds: {claim}', Obligation(size, Question.TRUE, True))
 
 
 @pytest.mark.parametrize("name", CLAIMS)

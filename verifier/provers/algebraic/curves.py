@@ -12,15 +12,15 @@ from itertools import chain
 
 from flint import fmpq, fmpq_mpoly
 
-from verifier.core.algebra import Algebra
 from verifier.core.numbers import Real
-from verifier.kernel.logic import Conjunction, Formula, ForVectors, Logic, Positive
-from verifier.kernel.polynomials import UNIT, Atom, Scalar, as_quotient, quotient
+from verifier.kernel.logic import Conjunction, Formula, Logic, Positive
+from verifier.kernel.polynomials import UNIT, Atom, Scalar, quotient
 from verifier.kernel.vectors import witnesses
 from verifier.provers.algebraic.polynomials import from_flint, is_rational, to_flint
 from verifier.provers.algebraic.premises import fact_of
 from verifier.provers.algebraic.rows import layers
 from verifier.provers.refutation.cdcl import Model, Solver
+from verifier.provers.refutation.formulas import atoms_in, is_plain, shaped_like
 from verifier.provers.refutation.instances import constant_key, values_of
 from verifier.provers.refutation.search import Search
 
@@ -33,23 +33,21 @@ def instantiate(search: Search, solver: Solver, model: Model) -> bool:
     """Whether there is a new instance, for a model whose values are real."""
     logic = search.logic
     for literal in reversed(model.quantifiers):
-        node = logic.nodes[max(literal, 0)]
-        if not isinstance(node, ForVectors) or node.binary or not all(isinstance(f, Algebra) for f in node.frames):
+        if not is_plain(node := logic.nodes[max(literal, 0)]):
             continue
         fixed, count = values_of(search, solver, model, literal), search.counts.get((Fraction, literal), 0)
         if not fixed or count >= _MOST_CURVES or (key := (literal, constant_key(fixed))) in search.memory:
             continue
         vectors = witnesses(logic, literal, node.frames)
-        unknowns = [next(iter(as_quotient(x).top.atoms())) for vector in vectors for x in vector.entries]
+        unknowns = atoms_in(vectors)
         goal = logic.both(logic.proper(node), -node.body(*vectors))
         if not _multiplies(logic, goal, set(unknowns)):
             search.counts[Fraction, literal] = _MOST_CURVES
         elif (found := search.solver(goal, fixed).solve()) is None:
             search.memory[key] = True
         elif terms := _curve(logic, found, fixed, unknowns):
-            search.counts[Fraction, literal], entries = count + 1, iter(terms)
-            values = tuple(tuple(next(entries) for _ in vector.entries) for vector in vectors)
-            if search.lemmas.attach(literal, "instance", literal, values):
+            search.counts[Fraction, literal] = count + 1
+            if search.lemmas.attach(literal, "instance", literal, shaped_like(vectors, terms)):
                 return True
     return False
 

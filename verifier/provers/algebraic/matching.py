@@ -18,6 +18,7 @@ from verifier.kernel.vectors import LINE, Vector, divided, filled, pointwise, sc
 from verifier.provers.algebraic.polynomials import degree, directions, factors, is_rational, layers, over
 from verifier.provers.algebraic.unification import coefficients, eliminated, is_linear, solution, without_scale
 from verifier.provers.refutation.cdcl import Model
+from verifier.provers.refutation.formulas import atoms_in, is_plain, shaped_like
 from verifier.provers.refutation.lemmas import Lemmas
 
 Values = tuple[tuple[Scalar, ...], ...]
@@ -65,10 +66,6 @@ def _conjuncts(logic: Logic, formula: Formula) -> Iterator[Formula]:
         yield formula
 
 
-def _atoms(vectors: Sequence[Vector]) -> list[Atom]:
-    return [next(iter(as_quotient(x).top.atoms())) for vector in vectors for x in vector.entries]
-
-
 class Matcher:
     def __init__(self, lemmas: Lemmas) -> None:
         self.lemmas, self.logic = lemmas, lemmas.logic
@@ -82,11 +79,7 @@ class Matcher:
     def instantiate(self, model: Model) -> bool:
         """Whether there is a new instance."""
         nodes = ((x, self.logic.nodes[abs(x)]) for x in model.quantifiers)
-        plain = {
-            x: node
-            for x, node in nodes
-            if isinstance(node, ForVectors) and not node.binary and all(isinstance(f, Algebra) for f in node.frames)
-        }
+        plain = {x: node for x, node in nodes if is_plain(node)}
         families = self._holds = self._holding(model)
         if max(plain, default=0) <= 0:
             return False
@@ -154,7 +147,7 @@ class Matcher:
     ) -> Iterator[Values]:
         logic = self.logic
         vectors = witnesses(logic, literal, node.frames)
-        unknowns, parts = _atoms(vectors), list(_conjuncts(logic, -node.body(*vectors)))
+        unknowns, parts = atoms_in(vectors), list(_conjuncts(logic, -node.body(*vectors)))
         needed = [poly for part in parts for poly in _family(logic, part) if is_linear(poly, unknowns)]
         wanted = [poly for part in parts if (poly := _equation(logic, part)) and is_linear(poly, unknowns)]
         if all(len(m) < 2 for m in model.monomials) and all(degree(poly) < 2 for poly in needed + wanted):
@@ -166,10 +159,9 @@ class Matcher:
             found = list(islice(self._weights(needed, wanted, unknowns, families, model), 2))
         else:
             single = [poly for poly in needed if len(set(poly.atoms()).intersection(unknowns)) == 1]
-            found = [solution(single, wanted, unknowns)] if len(single) >= len(_atoms(long)) else []
+            found = [solution(single, wanted, unknowns)] if len(single) >= len(atoms_in(long)) else []
         for known in filter(None, found):
-            atoms = iter(unknowns)
-            yield _completed(vectors, [[known.get(next(atoms)) for _ in each.entries] for each in vectors])
+            yield _completed(vectors, shaped_like(vectors, map(known.get, unknowns)))
         if long and not any(found):
             options = ([each for each in pool if each.frame == vector.frame] for vector in long)
             for chosen in islice(product(*options), _MOST_INSTANCES):
@@ -178,7 +170,7 @@ class Matcher:
 
     def _fitted(self, unknown: Vector, vector: Vector, equations: Sequence[Poly]) -> Vector:
         """The multiple of the vector that gives a weighted sum the value that an equation asks for."""
-        atoms = _atoms([unknown])
+        atoms = atoms_in([unknown])
         for poly in equations:
             if value := layers(poly, atoms).get(0, Poly({})).value():
                 weights = [quotient(over(poly, (atom,))) for atom in atoms]
@@ -191,7 +183,7 @@ class Matcher:
         return vector
 
     def _weights(
-        self, needed: list[Poly], wanted: list[Poly], unknowns: list[Atom], families: list[Family], model: Model
+        self, needed: list[Poly], wanted: list[Poly], unknowns: Sequence[Atom], families: list[Family], model: Model
     ) -> Iterator[dict[Atom, Scalar]]:
         """Rewrites the other side of the equations until it is made of the vectors that the unknowns multiply."""
         scale, needed = without_scale(needed, unknowns)

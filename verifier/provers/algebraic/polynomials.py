@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import cast
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from verifier.core.numbers import ONE, Real, magnitude
+from verifier.core.numbers import ONE, ZERO, Real, magnitude, product, total
 from verifier.kernel.polynomials import Atom, Monomial, Poly
 
 _REMEMBERED = 4_096
@@ -124,3 +124,20 @@ def factors(poly: Poly) -> tuple[tuple[Poly, int, Poly], ...]:
         return ()
     split = [(from_flint(part, atoms), int(times), from_flint(whole / part, atoms)) for part, times in found]
     return tuple(sorted(split, key=lambda each: (len(each[0].terms), sorted(each[0].terms))))
+
+
+def at(poly: Poly, point: Mapping[Atom, Real]) -> Real:
+    """An atom that the point leaves out is 0."""
+    return total(c * product(point.get(x, ZERO) for x in m) for m, c in poly.terms.items())
+
+
+def replaced(poly: Poly, atom: Atom, value: Poly) -> Poly:
+    if atom not in poly.atoms():
+        return poly
+    return layers(poly, [atom]).get(0, Poly({})) + replaced(over(poly, (atom,)), atom, value) * value
+
+
+def lone(poly: Poly) -> Atom:
+    """The atom that the polynomial is, or else 0."""
+    atoms = tuple(poly.atoms())
+    return atoms[0] if len(atoms) == 1 and poly.terms == {atoms: ONE} else 0

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ONE, ZERO, Real, product
@@ -17,11 +17,10 @@ from verifier.provers.algebraic import corners, curves, facts, nlsat, pivoting, 
 from verifier.provers.algebraic.cases import BRIEF, SHORT, THOROUGH, Method, contradiction
 from verifier.provers.algebraic.facts import Fact
 from verifier.provers.algebraic.matching import Matcher
-from verifier.provers.algebraic.polynomials import term
+from verifier.provers.algebraic.polynomials import at, term
 from verifier.provers.algebraic.premises import Attempt, Premises, fact_of
 from verifier.provers.algebraic.steps import Steps
 from verifier.provers.algebraic.system import System
-from verifier.provers.refutation.arithmetic import pinned
 from verifier.provers.refutation.cdcl import Model, Solver
 from verifier.provers.refutation.lemmas import Lemmas
 from verifier.provers.refutation.search import Search, is_few
@@ -55,9 +54,7 @@ def refine(search: Search, solver: Solver, model: Model) -> bool:
         if not (real := _at_corner(solver, model) or _is_real(solver, model) or _made_real(solver, model)):
             solver.assume(-search.logic.all_of(model.inequalities))
         return real
-    if _Algebraist not in search.memory:
-        search.memory[_Algebraist] = _Algebraist(search)
-    return not cast(_Algebraist, search.memory[_Algebraist]).objects(solver, model)
+    return not search.kept(_Algebraist, lambda: _Algebraist(search)).objects(solver, model)
 
 
 def _is_real(solver: Solver, model: Model) -> bool:
@@ -66,7 +63,7 @@ def _is_real(solver: Solver, model: Model) -> bool:
     if len(values) == len(model.monomials):
         return True
     polys = ((x, solver.arithmetic.poly(x)) for x in model.inequalities)
-    return all(((pinned(poly, values).value() or ZERO) > 0) == (x > 0) for x, poly in polys)
+    return all((at(poly, values) > 0) == (x > 0) for x, poly in polys)
 
 
 def _facts(solver: Solver, model: Model) -> list[Fact]:
@@ -200,7 +197,7 @@ class _Algebraist:
         index, new = math.lcm(*(root.index for root in found.values())), False
 
         def is_negative(poly: Poly) -> bool:
-            return (pinned(poly, {atom: model.value(atom) for atom in poly.atoms()}).value() or ZERO) < 0
+            return at(poly, {atom: model.value(atom) for atom in poly.atoms()}) < 0
 
         for trigger, root in found.items():
             if (root, index) not in self._split and index <= _HIGHEST_INDEX:

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from verifier.core.numbers import ONE
-from verifier.kernel.logic import TRUE, Conjunction, Formula, Logic
+from verifier.kernel.logic import TRUE, Conjunction, Formula
 from verifier.provers.algebraic.facts import By, Fact
+from verifier.provers.refutation.formulas import compared, parts_of
 from verifier.provers.refutation.lemmas import Lemmas, Step
-
-
-def literal_of(logic: Logic, fact: Fact) -> Formula:
-    return logic.positive(fact.poly) if fact.strict else -logic.positive(-fact.poly)
+from verifier.provers.refutation.propagation import Trail
 
 
 class Steps:
@@ -29,7 +25,7 @@ class Steps:
 
     def literal(self, fact: Fact) -> Formula:
         if fact not in self._literals:
-            self._literals[fact] = literal_of(self.logic, fact)
+            self._literals[fact] = compared(self.logic, fact.poly, ">" if fact.strict else ">=")
         return self._literals[fact]
 
     def clause(self, contradiction: Fact) -> Step:
@@ -65,35 +61,9 @@ class Steps:
             step = self.lemmas.steps[self.lemmas.apply("farkas", *zip(*used, strict=True))]
         else:
             step = self.lemmas.steps[self.lemmas.apply(fact.by.name.lower(), *fact.polys)]
-            return step, _propagation(self.logic, step.formula, premises, goal)
+            trail = Trail(self.logic, [*parts_of(self.logic, step.formula), *premises])
+            trail.add(step.formula)
+            cited = trail.cited(goal)
+            assert cited is not None
+            return step, cited
         return step, [-step.formula] if isinstance(self.logic.nodes[abs(step.formula)], Conjunction) else []
-
-
-def _propagation(logic: Logic, lemma: Formula, premises: Iterable[Formula], goal: Formula) -> list[Formula]:
-    """The conjunctions within the lemma, in an order in which unit propagation gets from the premises to the goal."""
-    gates, pending = dict[Formula, tuple[Formula, ...]](), [abs(lemma)]
-    for formula in pending:
-        if isinstance(node := logic.nodes[formula], Conjunction) and formula != TRUE:
-            gates[formula] = node.parts
-            pending += map(abs, node.parts)
-    given = gates.get(lemma, ())
-    trail: dict[Formula, list[Formula]] = {each: [] for each in (TRUE, lemma, *given, *premises)}
-    size = 0
-    while goal not in trail and len(trail) > size:
-        size = len(trail)
-        for gate, parts in reversed(gates.items()):
-            left = [part for part in parts if part not in trail]
-            held = [part for part in parts if part in trail]
-            if gate in trail:
-                new, causes = left, [gate]
-            elif not left:
-                new, causes = [gate], held
-            elif false := [-part for part in left if -part in trail]:
-                new, causes = [-gate], false[:1]
-            else:
-                new, causes = [-left[0]] if len(left) == 1 and -gate in trail else [], [-gate, *held]
-            for each in new:
-                trail.setdefault(each, [*(used for cause in causes for used in trail[cause]), gate])
-                if -each in trail:
-                    return trail[-each] + trail[each]
-    return trail[goal]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from flint import fmpq
 
@@ -10,6 +10,7 @@ from verifier.core import surds
 from verifier.core.numbers import ONE, Irrational
 from verifier.kernel.logic import Choice, Exponential, Inverse, Logarithm, Logic, Power, Product, Root
 from verifier.kernel.polynomials import Atom, Poly
+from verifier.provers.refutation.formulas import atoms_within
 from verifier.provers.sums.facts import Hint, moved
 
 TRANSCENDENTAL = Logarithm, Exponential, Power, Product
@@ -21,21 +22,8 @@ def rule(logic: Logic, name: str, *polys: Poly) -> Hint:
     return lambda at: (name, *(moved(logic, poly, at) for poly in polys))
 
 
-def atoms_within(logic: Logic, polys: Iterable[Poly]) -> list[Atom]:
-    """With those in the arguments of functions and sums."""
-    found = {atom for poly in polys for atom in poly.atoms()}
-    inner = [x for atom in found for x in logic.atoms[atom].fields() if isinstance(x, Poly)]
-    return sorted(found.union(atoms_within(logic, inner) if inner else ()))
-
-
 def has(logic: Logic, *polys: Poly, kinds: tuple[type, ...] = TRANSCENDENTAL) -> bool:
     return any(isinstance(logic.atoms[atom], kinds) for atom in atoms_within(logic, polys))
-
-
-def lone(poly: Poly) -> Atom:
-    """The atom that the polynomial is, or else 0."""
-    atoms = tuple(poly.atoms())
-    return atoms[0] if len(atoms) == 1 and poly.terms == {atoms: ONE} else 0
 
 
 def defined_by(logic: Logic, poly: Poly) -> Atom:

@@ -6,22 +6,24 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import islice, product
 from typing import NamedTuple
 
+from verifier.core.linear import Relation
 from verifier.core.numbers import Irrational
-from verifier.kernel.logic import CURRENT, FALSE, TRUE, Conjunction, Exponential, Formula, Logarithm, Logic, Sum
+from verifier.kernel.logic import CURRENT, FALSE, TRUE, Exponential, Formula, Logarithm, Sum
 from verifier.kernel.polynomials import UNIT, Poly, constant
 from verifier.provers.algebraic.cases import BRIEF, QUICK, Method
 from verifier.provers.algebraic.polynomials import term
 from verifier.provers.algebraic.refiner import refuting
-from verifier.provers.logarithms.atoms import MULTIPLICATIVE, WHOLE, atoms_within, has
+from verifier.provers.logarithms.atoms import MULTIPLICATIVE, WHOLE, has
 from verifier.provers.logarithms.normal_forms import NormalForms
 from verifier.provers.logarithms.orders import logged, means, orders
 from verifier.provers.logarithms.signs import Signs
 from verifier.provers.logarithms.tangents import Slack, Tangents
 from verifier.provers.logarithms.zeros import Zeros
 from verifier.provers.refutation.arithmetic import Arithmetic
+from verifier.provers.refutation.formulas import atoms_within, parts_of
 from verifier.provers.refutation.lemmas import Step
 from verifier.provers.refutation.tableau import Clash
-from verifier.provers.sums.facts import Fact, Facts, Relation, comparisons
+from verifier.provers.sums.facts import Fact, Facts, comparisons
 
 _MOST_BOUNDS = 10  # that get more than a glance from algebra
 
@@ -34,11 +36,6 @@ class Objection(NamedTuple):
 
     def premises(self) -> set[Formula]:
         return {x for fact in self.facts for x in fact.premises}
-
-
-def literals_of(logic: Logic, fact: Fact) -> Sequence[Formula]:
-    node = logic.nodes[abs(fact.formula)]
-    return node.parts if isinstance(node, Conjunction) and fact.formula != FALSE else [fact.formula]
 
 
 class Case:
@@ -228,15 +225,14 @@ class Case:
 
     def _refuted(self, known: Iterable[Fact], methods: Sequence[Method]) -> Objection | None:
         lemmas, closed = self.facts.lemmas, [x for x in known if x.formula != TRUE and not self.logic.sorts(x.poly)]
-        proposed = {literal: fact for fact in closed for literal in literals_of(self.logic, fact)}
+        proposed = {literal: fact for fact in closed for literal in parts_of(self.logic, fact.formula)}
         steps: list[Step] = []
         if FALSE in proposed:
             used: Iterable[Formula] = [FALSE]
         elif isinstance(found := self.arithmetic.solve(list(proposed)), Clash):
             used = found.multipliers
         elif methods and (lemma := refuting(lemmas, proposed, methods)):
-            node = self.logic.nodes[abs(lemma)]
-            used, steps = node.parts if isinstance(node, Conjunction) else [-lemma], [lemmas.steps[lemma]]
+            used, steps = parts_of(self.logic, -lemma), [lemmas.steps[lemma]]
         else:
             return None
         return Objection(list(dict.fromkeys(proposed[x] for x in used if x in proposed)), steps)

@@ -28,9 +28,20 @@ from verifier.kernel.logic import (
 )
 from verifier.kernel.polynomials import UNIT, Atom, Poly, constant, product
 from verifier.kernel.rules import log
-from verifier.provers.algebraic.polynomials import cofactor, directions, factors, leading, over, ratio, scaled, term
-from verifier.provers.logarithms.atoms import MULTIPLICATIVE, atoms_within, defined_by, has, lone, pieces, rule
+from verifier.provers.algebraic.polynomials import (
+    cofactor,
+    directions,
+    factors,
+    leading,
+    lone,
+    over,
+    ratio,
+    scaled,
+    term,
+)
+from verifier.provers.logarithms.atoms import MULTIPLICATIVE, defined_by, has, pieces, rule
 from verifier.provers.logarithms.signs import Signs
+from verifier.provers.refutation.formulas import atoms_within
 from verifier.provers.sums.facts import Fact, moved
 
 _MOST_TERMS = 1_500

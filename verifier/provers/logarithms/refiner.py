@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence, Set
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import islice
-from typing import cast
 
 from verifier.core.errors import Undecided, ValueFault
 from verifier.kernel.logic import Every, Formula, Logarithm, Product
 from verifier.kernel.polynomials import Atom
 from verifier.provers.algebraic.polynomials import term
 from verifier.provers.logarithms.atoms import TRANSCENDENTAL, has
-from verifier.provers.logarithms.cases import Case, Objection, literals_of
+from verifier.provers.logarithms.cases import Case, Objection
 from verifier.provers.logarithms.derivations import DirectFacts
 from verifier.provers.logarithms.products import factored
 from verifier.provers.logarithms.zeros import Zeros
 from verifier.provers.refutation.arithmetic import Arithmetic
 from verifier.provers.refutation.cdcl import Model, Solver
+from verifier.provers.refutation.formulas import parts_of
 from verifier.provers.refutation.lemmas import Step, Trigger
 from verifier.provers.refutation.search import FACTORED, Search, is_few
 from verifier.provers.sums.facts import Fact, pushed
@@ -31,11 +31,7 @@ _MOST_MISSES = 3  # of each way to set zeros aside
 
 def refine(search: Search, solver: Solver, model: Model) -> bool:
     """It never gives up on a model: what it cannot refute is left to the other refiners, with what it has found."""
-    if not solver.proving:
-        return True
-    if _Analyst not in search.memory:
-        search.memory[_Analyst] = _Analyst(search)
-    return not cast(_Analyst, search.memory[_Analyst]).objects(solver, model)
+    return not (solver.proving and search.kept(_Analyst, lambda: _Analyst(search)).objects(solver, model))
 
 
 class _Analyst:
@@ -73,10 +69,12 @@ class _Analyst:
         sources = [x for x in [*model.inequalities, *universal] if abs(x) not in self._derived]
         if self._failures >= _MOST_FAILURES or (key := (solver, frozenset(sources))) in self._studied:
             return False
-        if self._factored(solver, sources, literals):
+        case_of = cache(partial(Case, self.facts, self.arithmetic, sources, literals))
+        products = any(isinstance(x, Product) for x in logic.atoms.values())
+        if products and self._factored(solver, case_of(supposing=False)):
             return True
         plain = any(x.formula in literals for x in self._products.values())  # zeros are met, which have no logarithm
-        earlier, case = len(logic.nodes), Case(self.facts, self.arithmetic, sources, literals, supposing=not plain)
+        earlier, case = len(logic.nodes), case_of(supposing=not plain)
         found, guarded = case.by_signs(), partial(Zeros, self.facts, solver, sources, literals)
         if not (found or self._guessing) and ((zeros := guarded(True)).needed or self._choices):
             if self._bounded(zeros):
@@ -87,7 +85,7 @@ class _Analyst:
         self._failures += bool(case.consequences and not found)
         sure = (x for x in case.evident if literals.issuperset(x.premises))
         told = [x for x in sure if present.issuperset(self._subjects(x))] + ([] if found else case.consequences)
-        new = (x for fact in [*told, *(found.facts if found else ())] for x in literals_of(logic, fact))
+        new = (x for fact in [*told, *(found.facts if found else ())] for x in parts_of(logic, fact.formula))
         self._derived.update(abs(x) for x in new if abs(x) >= earlier and (not found or self._has_logarithm(x)))
         lemmas = [(present & {*fact.premises, *self._subjects(fact)}, self.facts.stated([fact])) for fact in told]
         if found:
@@ -95,11 +93,8 @@ class _Analyst:
         self._lemmas += ((solver, *each) for each in lemmas)
         return pushed(solver, [step for _, steps in lemmas for step in steps])
 
-    def _factored(self, solver: Solver, sources: Sequence[Formula], literals: Set[Formula]) -> bool:
+    def _factored(self, solver: Solver, case: Case) -> bool:
         """Whether there is a new lemma that takes a product apart."""
-        if not any(isinstance(x, Product) for x in self.logic.atoms.values()):
-            return False
-        case = Case(self.facts, self.arithmetic, sources, literals, supposing=False)
         for atom, fact in factored(case.signs, case.given):
             self._products.setdefault(atom, fact)
         self.search.counts[FACTORED] = len(self._products)

@@ -9,31 +9,18 @@ from typing import NamedTuple, cast
 from flint import fmpq
 
 from verifier.core import numbers
-from verifier.core.algebra import Algebra
 from verifier.core.errors import Undecided
-from verifier.core.linear import Relation
 from verifier.core.numbers import ONE, ZERO, Real
 from verifier.kernel.logic import FALSE, TRUE, Choice, Conjunction, Formula, ForVectors, Logic, Positive
-from verifier.kernel.polynomials import Atom, Data, Monomial, Poly, Scalar, as_quotient
-from verifier.kernel.vectors import Vector, width, witnesses
-from verifier.provers.algebraic.polynomials import is_rational, layers, over
+from verifier.kernel.polynomials import Atom, Monomial, Poly, Scalar, as_quotient
+from verifier.kernel.vectors import witnesses
+from verifier.provers.algebraic.polynomials import at, is_rational, layers, over, replaced
+from verifier.provers.refutation.formulas import Row, atoms_in, is_plain, row_of, shaped_like, vectors_in
 from verifier.provers.refutation.lemmas import Lemmas
 
 REST = 0  # stands for no atom: the part of a row that no unknown multiplies
 _MOST_CELLS = 64
 Point = Mapping[Atom, Real]  # an atom that is left out is 0
-
-
-class Row(NamedTuple):
-    """`poly relation 0`."""
-
-    poly: Poly
-    relation: Relation
-
-    def formula(self, logic: Logic) -> Formula:
-        if self.relation == "=":
-            return logic.zero(self.poly)
-        return logic.positive(self.poly) if self.relation == ">" else -logic.positive(-self.poly)
 
 
 class Cell(NamedTuple):
@@ -52,11 +39,6 @@ class Cell(NamedTuple):
 def is_ordinary(logic: Logic, poly: Poly) -> bool:
     """Whether it has no irrational number, no atom that is its own square, and no index."""
     return is_rational(poly) and min(poly.atoms(), default=0) >= 0 and not logic.sorts(poly)
-
-
-def row_of(logic: Logic, literal: Formula) -> Row:
-    poly = cast(Positive, logic.nodes[abs(literal)]).poly
-    return Row(poly, ">") if literal > 0 else Row(-poly, ">=")
 
 
 def with_equations(rows: Sequence[Row]) -> tuple[Row, ...]:
@@ -85,38 +67,9 @@ def is_parametric(cell: Cell) -> bool:
     return any(len(m) > 1 and not unknowns.isdisjoint(m) for row in cell.rows for m in row.poly.terms)
 
 
-def at(poly: Poly, point: Point) -> Real:
-    return numbers.total(c * numbers.product(point.get(x, ZERO) for x in m) for m, c in poly.terms.items())
-
-
 def arbitrary(atom: Atom) -> fmpq:
     """A value between 0 and 1 that stands in no simple relation to those of other atoms."""
     return fmpq(pow(757, abs(atom) ** 2, 1_009), 1_013)
-
-
-def replaced(poly: Poly, atom: Atom, value: Poly) -> Poly:
-    if atom not in poly.atoms():
-        return poly
-    return layers(poly, [atom]).get(0, Poly({})) + replaced(over(poly, (atom,)), atom, value) * value
-
-
-def atoms_in(vectors: Sequence[Vector]) -> tuple[Atom, ...]:
-    return tuple(atom for vector in vectors for x in vector.entries for atom in as_quotient(x).top.atoms())
-
-
-def vectors_in(value: object) -> Iterator[Vector]:
-    """Those that a quantifier's body was made from."""
-    if isinstance(value, Vector):
-        yield value
-    elif isinstance(value, tuple | Data):
-        for each in value if isinstance(value, tuple) else value.fields():
-            yield from vectors_in(each)
-
-
-def is_plain(logic: Logic, quantifier: Formula) -> bool:
-    """Whether it is over so many real numbers."""
-    node = logic.nodes[max(quantifier, 0)]
-    return isinstance(node, ForVectors) and not node.binary and all(isinstance(x, Algebra) for x in node.frames)
 
 
 class Cells:
@@ -151,7 +104,7 @@ class Cells:
         if isinstance(node, Conjunction):
             options = [self._split(part if formula > 0 else -part, unknowns) for part in node.parts]
             return _all_of(options) if formula > 0 else _few([cell for each in options for cell in each])
-        if isinstance(node, ForVectors) and is_plain(logic, -formula):
+        if formula < 0 and is_plain(node):
             vectors = witnesses(logic, -formula, node.frames)
             own = Cell((-formula,), atoms_in(vectors))
             return _all_of([[own], self._split(-node.body(*vectors), unknowns.union(own.unknowns))])
@@ -164,7 +117,7 @@ class Cells:
 
     def _existentials(self, formula: Formula) -> Iterator[Formula]:
         node = self.logic.nodes[abs(formula)]
-        if is_plain(self.logic, -formula):
+        if formula < 0 and is_plain(node):
             yield -formula
         for part in node.parts if isinstance(node, Conjunction) else ():
             yield from self._existentials(part if formula > 0 else -part)
@@ -183,8 +136,8 @@ class Cells:
                 wanted = _fingerprint(nodes[generic], values)
                 fitting.sort(key=lambda x: (x != generic, len(wanted ^ _fingerprint(nodes[x], {}))))
             for quantifier in fitting[:1]:
-                scalars = (values.get(atom, ZERO) for atom in atoms_in(witnesses(self.logic, generic, frames)))
-                vectors = tuple(tuple(next(scalars) for _ in range(width(frame))) for frame in frames)
+                unknown = witnesses(self.logic, generic, frames)
+                vectors = shaped_like(unknown, (values.get(atom, ZERO) for atom in atoms_in(unknown)))
                 found.append((quantifier, lemma := self.lemmas.apply("instance", quantifier, vectors)))
                 options.update(dict.fromkeys(self._existentials(-lemma)))
         return found

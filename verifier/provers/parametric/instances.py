@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from verifier.kernel.logic import FALSE, TRUE, Conjunction, Formula, Logic
+from verifier.kernel.logic import FALSE, TRUE, Formula, Logic
 from verifier.provers.algebraic.cases import BRIEF
 from verifier.provers.algebraic.refiner import refuting
 from verifier.provers.parametric.cases import Link
-from verifier.provers.parametric.cells import Cell, Cells, Row
+from verifier.provers.parametric.cells import Cell, Cells
 from verifier.provers.parametric.templates import Claim, Knowledge
+from verifier.provers.refutation.formulas import Row, compared, parts_of
 from verifier.provers.refutation.lemmas import Lemmas
 
 
@@ -23,8 +24,8 @@ class Instance(NamedTuple):
 
 def halves(logic: Logic, rows: Iterable[Row]) -> list[Formula]:
     """As inequalities."""
-    found = (each for row in rows for each in ([row] if row.relation != "=" else [row.poly, -row.poly]))
-    return [(each if isinstance(each, Row) else Row(each, ">=")).formula(logic) for each in found]
+    sides = ([row] if row.relation != "=" else [Row(row.poly, ">="), Row(-row.poly, ">=")] for row in rows)
+    return [compared(logic, *each) for side in sides for each in side]
 
 
 def by_template(cells: Cells, knowledge: Knowledge, quantifier: Formula, cell: Cell) -> Instance | None:
@@ -46,7 +47,5 @@ def derived(lemmas: Lemmas, trigger: Formula, claims: Sequence[Claim]) -> Instan
             if literal == FALSE or not (lemma := refuting(lemmas, [*given, -literal], BRIEF)):
                 return None
             links.append((trigger, lemma))
-            node = logic.nodes[abs(lemma)]
-            used = node.parts if isinstance(node, Conjunction) else (-lemma,)
-            premises.update(dict.fromkeys(x for x in used if x != -literal))
+            premises.update(dict.fromkeys(x for x in parts_of(logic, -lemma) if x != -literal))
     return Instance(tuple(x for x in premises if x != TRUE), links)

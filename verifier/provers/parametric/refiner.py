@@ -21,13 +21,14 @@ from verifier.provers.lp.maximizer import Maximizer
 from verifier.provers.parametric import weak_duality
 from verifier.provers.parametric.bases import Program
 from verifier.provers.parametric.cases import Case, Link, excluded
-from verifier.provers.parametric.cells import REST, Cell, Cells, Row, columns, is_parametric, is_plain
+from verifier.provers.parametric.cells import REST, Cell, Cells, columns, is_parametric
 from verifier.provers.parametric.infima import Infimum
 from verifier.provers.parametric.instances import Instance, by_template, derived, halves
 from verifier.provers.parametric.nearest import projection
 from verifier.provers.parametric.templates import Knowledge
 from verifier.provers.refutation import bounds
 from verifier.provers.refutation.cdcl import Model, Solver
+from verifier.provers.refutation.formulas import Row, is_plain
 from verifier.provers.refutation.search import Search
 
 _KINDS = {">": 1, ">=": 0, "=": -1}  # as the rule `separation` numbers them
@@ -47,9 +48,7 @@ def refine_real(search: Search, solver: Solver, model: Model) -> bool:
 
 
 def _prover(search: Search) -> _Prover:
-    if _Prover not in search.memory:
-        search.memory[_Prover] = _Prover(search)
-    return cast(_Prover, search.memory[_Prover])
+    return search.kept(_Prover, lambda: _Prover(search))
 
 
 class _Prover:
@@ -74,13 +73,16 @@ class _Prover:
     def _argued(self, case: Case, real: bool) -> bool:
         """Until other refiners have had their say, only a few tries are made, and only at what closes the case."""
         model, counts = case.model, self.search.counts
-        universal = (x for x in reversed(model.quantifiers) if is_plain(self.logic, x) and self.lemmas.parameters(x))
+        universal = (x for x in reversed(model.quantifiers) if self._is_plain(x) and self.lemmas.parameters(x))
         unserved = [x for x in universal if not any(model.inequalities.keys() >= y for y in self._served[x])]
         unserved = [x for x in unserved if real or counts.get(("templates", x), 0) < _MOST_TRIES]
         options = [(x, cell) for x in unserved for cell in self._cells(x) if real or not cell.others]
         if not options or self._wasted > _MOST_STEPS * (4 if real else 1):
             return False
         return self._matched(case, options) or (real and self._paired(case, options))
+
+    def _is_plain(self, literal: Formula) -> bool:
+        return literal > 0 and is_plain(self.logic.nodes[literal])
 
     def _cells(self, quantifier: Formula) -> list[Cell]:
         """Those in which a variable multiplies an unknown, and all that is not linear is a quantifier."""
@@ -89,9 +91,7 @@ class _Prover:
         return sorted(found, key=lambda cell: len(cell.others))
 
     def _at_vertex(self, case: Case) -> bool:
-        for quantifier in (
-            x for x in reversed(case.model.quantifiers) if is_plain(self.logic, x) and case.is_rational()
-        ):
+        for quantifier in (x for x in reversed(case.model.quantifiers) if self._is_plain(x) and case.is_rational()):
             for cell in (each for each in self._cells(quantifier) if self._is_exact(case, each)):
                 program = Program(self.programs, cell.rows, cell.unknowns, case.point)
                 if self.search.counts.get(key := ("vertices", quantifier), 0) < _MOST_VERTICES:
@@ -156,7 +156,7 @@ class _Prover:
 
     def _projected(self, case: Case) -> bool:
         """If no point is nearer to all the centres, the given point is its own projection."""
-        quantifiers = (x for x in case.model.quantifiers if is_plain(self.logic, x) and self.lemmas.parameters(x))
+        quantifiers = (x for x in case.model.quantifiers if self._is_plain(x) and self.lemmas.parameters(x))
         for quantifier, cell in ((x, cell) for x in quantifiers for cell in self.cells.of(-x) if cell.others):
             curved = any(isinstance(self.logic.nodes[abs(x)], Positive) for x in cell.others)
             if (quantifier, cell) in self._tried or not curved:
@@ -206,7 +206,7 @@ class _Prover:
     def _opposed(self, case: Case) -> bool:
         """Tried where the model holds a solution of a system with parameters, until it has failed a few times."""
         nodes, counts = self.logic.nodes, self.search.counts
-        inner = (x for x in case.model.quantifiers if is_plain(self.logic, -x) and not cast(ForVectors, nodes[-x]).name)
+        inner = (x for x in case.model.quantifiers if self._is_plain(-x) and not cast(ForVectors, nodes[-x]).name)
         if counts.get(weak_duality, 0) >= _MOST_TRIES or not any(
             any(map(is_parametric, self.cells.of(x))) for x in inner
         ):

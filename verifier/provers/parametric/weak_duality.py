@@ -13,7 +13,7 @@ from verifier.provers.algebraic import facts, positivstellensatz
 from verifier.provers.algebraic.facts import Equation, Fact
 from verifier.provers.algebraic.polynomials import degree, over, scaled, slopes, term
 from verifier.provers.algebraic.system import Contradiction, System
-from verifier.provers.parametric.cells import Row
+from verifier.provers.refutation.formulas import Row
 
 _MOST_ENTRIES = 15_000  # of all the products
 

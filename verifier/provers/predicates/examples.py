@@ -21,7 +21,7 @@ _PAIRS = (_NOTHING, _NOTHING), (_ORTHANT, _REST), (_ORTHANT, _NOTHING), (_EVERYT
 def refine(search: Search, solver: Solver, model: Model) -> bool:
     """Raises Undecided once all are tried, unless the model has sets of its own to reason about."""
     found = [x for x in model.quantifiers if isinstance(search.logic.nodes[abs(x)], ForSets)]
-    chosen = cast(dict[Formula, tuple[int, int]], search.memory.setdefault(ForSets, {}))  # a pair, and a place in it
+    chosen = search.kept(ForSets, dict[Formula, tuple[int, int]])  # a pair, and a place in it
     for literal in (x for x in reversed(found) if x > 0):
         count = width(cast(ForSets, search.logic.nodes[literal]).frame)
         for pair, place in [chosen[literal]] if literal in chosen else ((k, 0) for k in range(len(_PAIRS))):

@@ -40,9 +40,7 @@ def refine(search: Search, solver: Solver, model: Model) -> bool:
     frames = unknown or [cast(Shape, node.set).frame for node in nodes.values() if isinstance(node, Belongs)]
     if not (frames and solver.proving):
         return True
-    if (key := (_Chainer, frames[0])) not in search.memory:
-        search.memory[key] = _Chainer(search, frames[0])
-    if cast(_Chainer, search.memory[key]).objects(solver, model):
+    if search.kept((_Chainer, frames[0]), lambda: _Chainer(search, frames[0])).objects(solver, model):
         return False
     if not unknown:
         return True

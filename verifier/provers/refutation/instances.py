@@ -8,11 +8,12 @@ from verifier.core.algebra import Algebra
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ZERO, Real
 from verifier.kernel.logic import Formula, ForVectors
-from verifier.kernel.polynomials import Atom, Poly, as_quotient, constant, quotient
+from verifier.kernel.polynomials import Atom, Poly, constant, quotient
 from verifier.kernel.vectors import witnesses
 from verifier.provers.refutation import projection
 from verifier.provers.refutation.arithmetic import pinned
 from verifier.provers.refutation.cdcl import Model, Solver
+from verifier.provers.refutation.formulas import atoms_in, shaped_like
 from verifier.provers.refutation.hints import CASES
 from verifier.provers.refutation.search import Search, is_few
 
@@ -76,13 +77,11 @@ def _instantiated(search: Search, literal: Formula, fixed: dict[Atom, Real]) -> 
     if not all(isinstance(frame, Algebra) for frame in node.frames):
         return False
     vectors = witnesses(logic, literal, node.frames, node.binary)
-    unknowns = [next(iter(as_quotient(x).top.atoms())) for vector in vectors for x in vector.entries]
+    unknowns = atoms_in(vectors)
     goal = logic.both(logic.proper(node), -node.body(*vectors)) if fixed else -literal
 
     def attached(terms: list[Poly]) -> bool:
-        scalars = map(quotient, terms)
-        values = tuple(tuple(next(scalars) for _ in vector.entries) for vector in vectors)
-        return search.lemmas.attach(literal, "instance", literal, values)
+        return search.lemmas.attach(literal, "instance", literal, shaped_like(vectors, map(quotient, terms)))
 
     search.spend(literal, _MOST_INSTANCES, "a quantifier needs too many instances")
     for _ in range(_MOST_TRIES):

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from verifier.core.numbers import ONE, ZERO, Real
+from verifier.core.numbers import ONE, Real
 from verifier.kernel.logic import Logic, Positive
 from verifier.kernel.polynomials import UNIT, Atom, Poly, combination, constant
+from verifier.provers.algebraic.polynomials import at, replaced
 from verifier.provers.refutation.arithmetic import pinned
 from verifier.provers.refutation.cdcl import Model
 
@@ -43,12 +44,12 @@ def solved(logic: Logic, model: Model, fixed: Mapping[Atom, Real], wanted: Seque
         equated = {atom for poly in equations for atom in poly.atoms()}
         order.remove(atom := next((each for each in order if each in equated), order[0]))
         terms.append((atom, term := _choice(atom, rows, equations, values)))
-        changed = (_Row(_replaced(row.poly, atom, term), row.strict) for row in rows)
+        changed = (_Row(replaced(row.poly, atom, term), row.strict) for row in rows)
         rows = list(dict.fromkeys(row for row in changed if not fixed.keys() >= set(row.poly.atoms())))
     known = {atom: constant(values[atom]) for atom in wanted}
     for atom, term in reversed(terms):
         for other in [each for each in term.atoms() if each not in fixed]:
-            term = _replaced(term, other, known[other])
+            term = replaced(term, other, known[other])
         known[atom] = term
     return [known[atom] for atom in wanted]
 
@@ -59,11 +60,6 @@ def _linear(poly: Poly, fixed: Mapping[Atom, Real]) -> Poly:
     return poly - mixed + pinned(mixed, fixed) if mixed.terms else poly
 
 
-def _replaced(poly: Poly, atom: Atom, term: Poly) -> Poly:
-    weight = poly.terms.get((atom,))
-    return poly if weight is None else combination([(ONE, poly), (weight, term), (-weight, Poly({(atom,): ONE}))])
-
-
 def _choice(atom: Atom, rows: Sequence[_Row], equations: set[Poly], values: dict[Atom, Real]) -> Poly:
     """Its tightest bound, or the middle between two if they are strict. The value of the atom moves there."""
     lower: list[_Limit] = []
@@ -71,7 +67,7 @@ def _choice(atom: Atom, rows: Sequence[_Row], equations: set[Poly], values: dict
     for poly, strict in rows:
         if weight := poly.terms.get((atom,)):
             term = combination([(-ONE / weight, poly), (ONE, Poly({(atom,): ONE}))])
-            value = pinned(term, values).value() or ZERO
+            value = at(term, values)
             rank = -value if weight > 0 else value, poly not in equations, not strict, len(term.terms)
             (lower if weight > 0 else upper).append(_Limit(rank, term, strict))
     best = [min(side, key=lambda limit: limit.rank) for side in (lower, upper) if side]
@@ -82,5 +78,5 @@ def _choice(atom: Atom, rows: Sequence[_Row], equations: set[Poly], values: dict
         term = best[0].term + UNIT if lower else best[0].term - UNIT
     else:
         term = combination((ONE / 2, limit.term) for limit in best)
-    values[atom] = pinned(term, values).value() or ZERO
+    values[atom] = at(term, values)
     return term

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import TypeVar, cast
 
 from verifier.core.algebra import Algebra, count_partitions
 from verifier.core.errors import Undecided
@@ -41,6 +42,7 @@ from verifier.provers.refutation.writing import written
 
 # Each returns True if it has no objection to a model. Else it adds lemmas and returns False, or raises Undecided.
 Refiner = Callable[["Search", Solver, Model], bool]
+T = TypeVar("T")
 _DEFINED = Choice, Root, Inverse, Exponential, Power, Product, Least
 FACTORED = "products are taken apart"  # a count; their definitions would then only bring in cases
 _MOST_CELLS = 8  # whose events are gone through one by one; on more, an event is variables that are 0 or 1
@@ -109,6 +111,11 @@ class Search:
         self.counts[key] = self.counts.get(key, 0) + cost
         if self.counts[key] > most:
             raise Undecided(reason)
+
+    def kept(self, key: object, make: Callable[[], T]) -> T:
+        if key not in self.memory:
+            self.memory[key] = make()
+        return cast(T, self.memory[key])
 
     def refine(self, solver: Solver, model: Model) -> bool:
         return all(refiner(self, solver, model) for refiner in self.refiners)

@@ -7,11 +7,11 @@ from functools import reduce
 from itertools import combinations, islice, product
 from typing import cast
 
+from verifier.core.linear import Relation
 from verifier.core.numbers import ONE, ZERO
 from verifier.kernel.logic import CURRENT, TRUE, Conjunction, Formula, ForVectors, Frame, Member, Sort, Sum, Witness
 from verifier.kernel.polynomials import (
     Atom,
-    Data,
     Monomial,
     Poly,
     Scalar,
@@ -25,26 +25,15 @@ from verifier.kernel.polynomials import (
 from verifier.kernel.sets import mixed
 from verifier.kernel.vectors import Vector, number, sorts_of, total, width, witnesses
 from verifier.provers.algebraic.polynomials import over, term
+from verifier.provers.refutation.formulas import atoms_within, vectors_in
 from verifier.provers.refutation.lemmas import Step
-from verifier.provers.sums.facts import Facts, Relation, comparisons
-from verifier.provers.sums.functions import within
+from verifier.provers.sums.facts import Facts, comparisons
 from verifier.provers.sums.labels import Labels
 from verifier.provers.sums.weights import matched, ratio
 
 _MOST_CHOICES = 40  # of vectors at hand, for one quantifier
 Known = dict[Atom, Scalar]
 Values = tuple[tuple[Scalar, ...], ...]
-
-
-def _vectors_in(value: object, seen: set[Data]) -> Iterator[Vector]:
-    if isinstance(value, Vector):
-        yield value
-    elif isinstance(value, tuple):
-        for each in value:
-            yield from _vectors_in(each, seen)
-    elif isinstance(value, Data) and value not in seen:
-        seen.add(value)
-        yield from _vectors_in(value.fields(), seen)
 
 
 class Candidates:
@@ -131,7 +120,7 @@ class Candidates:
         events += joined + others * (self.reach > 1)
         if node.binary:
             return [*events, ONE]
-        vectors = [*_vectors_in(node.body, set()), *(vector for vector, _ in self.witnesses)]
+        vectors = [*vectors_in(node.body, set()), *(vector for vector, _ in self.witnesses)]
         found = [x for vector in vectors if _serves(vector.frame, frame) for x in self._entries(vector, frame)]
         if isinstance(frame, Sort) and self.reach > 1:
             found += [*map(quotient, sides), *(logic.divide(x, total(logic, Vector(frame, (x,)))) for x in events)]
@@ -161,7 +150,8 @@ class Candidates:
         """For a vector that an equation holds within a sum. If it also stands outside, the sum only scales it."""
         logic = self.logic
         for poly in equations:
-            sums = {x for x in poly.atoms() if isinstance(logic.atoms[x], Sum) and atom in within(logic, [x])}
+            sums = {x for x in poly.atoms() if isinstance(logic.atoms[x], Sum)}
+            sums = {x for x in sums if atom in atoms_within(logic, [term(x)])}
             if sums and atom not in poly.atoms():
                 yield from filter(
                     None, [matched(logic, as_quotient(self._replaced(quotient(poly), aliases)).top, atom)]
@@ -211,7 +201,7 @@ class Candidates:
                 options = list(self._under_sums(equations, atom, aliases, frames[atom]))
                 if any(atom in poly.atoms() for poly in equations):
                     options += [ZERO] * (not wanted)
-                elif self.reach or not any(atom in within(logic, poly.atoms()) for poly in equations):
+                elif self.reach or atom not in atoms_within(logic, equations):
                     options += [*self._near_bounds(atom, needs, unknown), *self._at_hand(node, frames[atom])]
                     options += self._corners(atom, needs, frames[atom]) if self.reach else ()
                 for value in dict.fromkeys(options):

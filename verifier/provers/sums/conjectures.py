@@ -11,11 +11,12 @@ from random import Random
 
 from flint import fmpq
 
+from verifier.core.linear import Relation
 from verifier.core.numbers import ZERO, Real
 from verifier.kernel.logic import Choice, Conjunction, Every, Formula, Inverse, Least, Logic, Positive, Root, Sum
 from verifier.kernel.polynomials import UNIT, Atom, Poly, combination
 from verifier.provers.algebraic.polynomials import term
-from verifier.provers.sums.facts import Relation, comparisons
+from verifier.provers.sums.facts import comparisons
 from verifier.provers.sums.summands import Summands
 
 _POINTS = 48

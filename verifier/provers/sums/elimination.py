@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple
 
+from verifier.core.linear import Relation
 from verifier.core.numbers import ONE
 from verifier.kernel.polynomials import Atom, Monomial, Poly, combination
 from verifier.provers.algebraic.polynomials import cofactor, degree, directions, term
-from verifier.provers.sums.facts import Fact, Facts, Relation
+from verifier.provers.sums.facts import Fact, Facts
 
 _MOST_STEPS = 200  # for one fact
 

@@ -7,18 +7,19 @@ from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import accumulate
-from typing import Literal, cast
+from typing import cast
 
 from verifier.core.errors import Undecided
+from verifier.core.linear import Relation
 from verifier.core.numbers import ONE
 from verifier.kernel.logic import CURRENT, TRUE, Conjunction, Every, Formula, Logic, Member, Positive
 from verifier.kernel.polynomials import UNIT, Atom, Poly, product
 from verifier.provers.refutation.cdcl import Model, Solver
+from verifier.provers.refutation.formulas import compared, row_of
 from verifier.provers.refutation.lemmas import Step
 from verifier.provers.refutation.search import Refiner, Search
 from verifier.provers.sums.labels import failing, grouped
 
-Relation = Literal[">", ">=", "="]
 Labels = Mapping[int, int]  # by sort
 Hint = Callable[[Labels], tuple[object, ...]]  # a rule and its arguments, at the members where a fact would fail
 
@@ -42,15 +43,11 @@ class Fact:
         return tuple(dict.fromkeys([*(x for parent in self.parents for x in parent.guesses), *[self] * self.guessed]))
 
 
-def compared(logic: Logic, poly: Poly, relation: Relation) -> Formula:
-    return logic.zero(poly) if relation == "=" else logic.positive(poly) if relation == ">" else -logic.positive(-poly)
-
-
 def comparisons(logic: Logic, formula: Formula) -> Iterator[tuple[Poly, Relation]]:
     """Those that the formula asserts outright, of every member of their sorts."""
     node = logic.nodes[abs(formula)]
     if isinstance(node, Positive):
-        yield (node.poly, ">") if formula > 0 else (-node.poly, ">=")
+        yield row_of(logic, formula)
     elif isinstance(node, Every) and formula > 0:
         yield from comparisons(logic, node.body)
     elif isinstance(node, Conjunction) and formula > 0:

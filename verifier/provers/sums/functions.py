@@ -12,6 +12,7 @@ from functools import reduce
 from itertools import permutations
 from operator import and_
 
+from verifier.core.linear import Relation
 from verifier.core.numbers import ONE
 from verifier.kernel.logic import (
     CURRENT,
@@ -24,34 +25,24 @@ from verifier.kernel.logic import (
     ForVectors,
     Inverse,
     Least,
-    Logarithm,
     Logic,
     Positive,
-    Root,
     Sum,
 )
 from verifier.kernel.polynomials import UNIT, Atom, Monomial, Poly, combination, monomial
 from verifier.provers.algebraic.polynomials import over, scaled, term
+from verifier.provers.refutation.formulas import atoms_within
 from verifier.provers.sums.elimination import fixes_an_atom
-from verifier.provers.sums.facts import Fact, Facts, Relation, comparisons
+from verifier.provers.sums.facts import Fact, Facts, comparisons
 from verifier.provers.sums.labels import named_in
 from verifier.provers.sums.nesting import View, nested, summand_of, views
 
 Guess = Callable[[Poly, Relation], Fact]
 
 
-def within(logic: Logic, atoms: Iterable[Atom]) -> list[Atom]:
-    """These, and those that their sums are made of."""
-    found = list(dict.fromkeys(atoms))
-    for atom in found:
-        if isinstance(meaning := logic.atoms[atom], Sum | Inverse | Least | Root | Logarithm):
-            found += [each for each in dict.fromkeys(meaning.poly.atoms()) if each not in found]
-    return found
-
-
 def about_functions(facts: Facts, atoms: Iterable[Atom], guess: Guess) -> Iterator[Fact]:
     logic = facts.logic
-    for atom in within(logic, atoms):
+    for atom in atoms_within(logic, map(term, atoms)):
         x = term(atom)
         match logic.atoms[atom] if logic.varies[atom] else None:
             case Inverse(poly):
@@ -103,7 +94,7 @@ def without_inverses(logic: Logic, given: Iterable[Fact], guess: Guess) -> Itera
 def bounded_extrema(logic: Logic, atoms: Iterable[Atom], given: Sequence[Fact], guess: Guess) -> Iterator[Fact]:
     """That the greater of two terms is at most one of them plus a premise, which cancels a part of their difference."""
     premises = [x.poly for x in given if x.relation != "=" and len(x.poly.terms) > 1]
-    for atom in within(logic, atoms):
+    for atom in atoms_within(logic, map(term, atoms)):
         if not (isinstance(choice := logic.atoms[atom], Choice) and logic.varies[atom]):
             continue
         for x, a, b in (term(atom), choice.then, choice.otherwise), (-term(atom), -choice.then, -choice.otherwise):
@@ -114,7 +105,7 @@ def bounded_extrema(logic: Logic, atoms: Iterable[Atom], given: Sequence[Fact], 
 
 def constant_inverses(logic: Logic, atoms: Iterable[Atom], given: Sequence[Fact], guess: Guess) -> Iterator[Fact]:
     """Where an equation says that a denominator is the same at every member."""
-    for atom in within(logic, atoms):
+    for atom in atoms_within(logic, map(term, atoms)):
         if isinstance(inverse := logic.atoms[atom], Inverse) and logic.varies[atom]:
             values = (inverse.poly + side for x in given if x.relation == "=" for side in (x.poly, -x.poly))
             yield from (guess(x * term(atom) - UNIT, "=") for x in values if x.terms and not logic.sorts(x))
@@ -151,7 +142,7 @@ def termwise(logic: Logic, literals: Sequence[Formula], given: Sequence[Fact], g
         for sort in sorted({sort for each in options.values() for sort in each}):
             poly = combination((whole.terms[m], each[sort]) for m, each in options.items() if sort in each)
             rest = Poly({m: whole.terms[m] for m, each in options.items() if sort not in each})
-            own = set(within(logic, poly.atoms()))
+            own = set(atoms_within(logic, [poly]))
             weights = [term(*x[1]) for x in ones if x and x[0] == sort and own.issuperset(x[1])]
             mean = [combination((ONE / len(weights), each) for each in weights)] * (len(weights) > 1)
             beyond = (a + a - b for a, b in permutations(weights, 2) if len(weights) == 2)

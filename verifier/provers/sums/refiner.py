@@ -7,23 +7,25 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import TypeVar, cast
+from typing import cast
 
 from verifier.core.errors import Undecided
-from verifier.kernel.logic import FALSE, Conjunction, Every, Formula, ForVectors, Sum
+from verifier.core.linear import Relation
+from verifier.kernel.logic import FALSE, Every, Formula, ForVectors, Sum
 from verifier.kernel.polynomials import Atom, Poly
 from verifier.provers.algebraic.cases import Method
 from verifier.provers.algebraic.polynomials import term
 from verifier.provers.algebraic.refiner import refuting, refuting_by_pivots
 from verifier.provers.refutation.arithmetic import Arithmetic, evaluated
 from verifier.provers.refutation.cdcl import Model, Solver
+from verifier.provers.refutation.formulas import parts_of
 from verifier.provers.refutation.lemmas import Lemmas, Step
 from verifier.provers.refutation.search import Refiner, Search
 from verifier.provers.refutation.tableau import Clash
 from verifier.provers.sums.candidates import Candidates
 from verifier.provers.sums.conjectures import Samples
 from verifier.provers.sums.elimination import boiled_down, fixes_an_atom
-from verifier.provers.sums.facts import Fact, Facts, Relation, comparisons, pushed
+from verifier.provers.sums.facts import Fact, Facts, comparisons, pushed
 from verifier.provers.sums.functions import (
     about_functions,
     bounded_extrema,
@@ -40,7 +42,6 @@ from verifier.provers.sums.labels import Labels, failing, is_numbered, labels_in
 from verifier.provers.sums.nesting import nested
 from verifier.provers.sums.summands import FAR, NEAR, Reach, Summands
 
-T = TypeVar("T")
 _DEEPEST = 2  # of guesses within guesses
 _QUICK = partial(refuting, methods=[Method(False, False, 0, 3_000)])
 _BRIEF = partial(refuting, methods=[Method(False, True, 0, 5_000), Method(False, True, 2, 10_000)])
@@ -63,7 +64,7 @@ def refine(search: Search, solver: Solver, model: Model, depth: int = 0, helpers
 
 class _Case:
     def __init__(self, search: Search, model: Model, depth: int, helpers: Sequence[Refiner]) -> None:
-        self.helpers = helpers
+        self.helpers, self._kept = helpers, search.kept
         self.search, self.logic, self.model, self.depth = search, search.logic, model, depth
         self.facts = self._kept(Facts, lambda: Facts(search))
         self.arithmetic = self._kept(Arithmetic, lambda: Arithmetic(self.logic, {}, search.programs))
@@ -73,11 +74,6 @@ class _Case:
         self.labels = labels_in(self.logic, model)
         self.universal = tuple(x for x in model.quantifiers if x > 0 and isinstance(self.logic.nodes[x], Every))
         self.proposed: dict[Formula, Fact] = {}  # by each inequality that they assert
-
-    def _kept(self, key: object, make: Callable[[], T]) -> T:
-        if key not in self.search.memory:
-            self.search.memory[key] = make()
-        return cast(T, self.search.memory[key])
 
     def objections(self) -> Iterator[Sequence[Step]]:
         literals = {*self.model.inequalities, *self.model.quantifiers}
@@ -97,7 +93,8 @@ class _Case:
         yield from (self._by_products(_BRIEF, chosen) for chosen in (self._unlabelled, self._near_products))
         if not self.depth:
             yield self._vectors(given, 1)
-            self.ignored = {x for fact in at_hand for x in self._parts(fact.formula)}  # others were derived elsewhere
+            # Any other was derived elsewhere.
+            self.ignored = {x for fact in at_hand for x in parts_of(self.logic, fact.formula)}
             yield from self._by_sums(given)
             yield self._by_products(refuting_by_pivots, self._unlabelled)
             yield from self._with(given, bounded_extrema(self.logic, self._atoms(), given, self._guess))
@@ -178,14 +175,10 @@ class _Case:
         sound = [fact for fact in summands.closed(self.labels) if failed.isdisjoint(fact.guesses)]
         self.proposed = {}
         for fact in boiled_down(self.facts, sound, wanted):
-            for literal in self._parts(fact.formula):
+            for literal in parts_of(self.logic, fact.formula):
                 if literal not in self.model.inequalities:
                     self.proposed.setdefault(literal, fact)
         return summands
-
-    def _parts(self, formula: Formula) -> Sequence[Formula]:
-        node = self.logic.nodes[abs(formula)]
-        return node.parts if isinstance(node, Conjunction) and formula != FALSE else [formula]
 
     def _inequalities(self) -> list[Formula]:
         return [*self.model.inequalities, *(x for x in self.proposed if x != FALSE)]
@@ -217,7 +210,7 @@ class _Case:
         while self._has_products(literals := (chosen or self._inequalities)()):
             if not (lemma := self._kept((algebra, frozenset(literals)), partial(algebra, lemmas, literals))):
                 break
-            used = [x for x in self._parts(-lemma) if x in self.proposed]
+            used = [x for x in parts_of(self.logic, -lemma) if x in self.proposed]
             if (steps := self._adopted(used)) or not used:
                 return [*steps, lemmas.steps[lemma]]
         return []
@@ -226,7 +219,7 @@ class _Case:
         """The lemmas for those that were proposed. If one rests on a guess that fails, it is withdrawn instead."""
         used = list(dict.fromkeys(self.proposed[x] for x in literals if x in self.proposed))
         if all(self.facts.confirmed(fact, self._judge) for fact in used):
-            self.derived.update(x for fact in used for x in self._parts(fact.formula) if x in self.proposed)
+            self.derived.update(x for fact in used for x in parts_of(self.logic, fact.formula) if x in self.proposed)
             witnesses = [-member.label for member in failing(self.logic, self.model.quantifiers)]
             self.adopted.update((fact, [*fact.premises, *witnesses]) for fact in used)
             return self.facts.stated(used)
@@ -252,7 +245,7 @@ class _Case:
     def _zeros(self, summands: Summands) -> Iterator[Fact]:
         """Terms that are never negative, and whose sum must be 0."""
         logic, facts = self.logic, self.facts
-        rows = {x: fact for fact in summands.totals.values() for x in self._parts(fact.formula)}
+        rows = {x: fact for fact in summands.totals.values() for x in parts_of(self.logic, fact.formula)}
         rows = {x: fact for x, fact in rows.items() if x != FALSE and facts.failed.isdisjoint(fact.guesses)}
         literals = list(dict.fromkeys([*self.model.inequalities, *rows]))
         points = [found] if not isinstance(found := self.arithmetic.solve(literals), Clash) else []
