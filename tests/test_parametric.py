@@ -15,11 +15,11 @@ from verifier.kernel.logic import Logic, Named, Witness
 from verifier.kernel.polynomials import UNIT, combination, constant
 from verifier.kernel.separation import nearest, separation
 from verifier.provers.algebraic import nlsat
-from verifier.provers.algebraic.polynomials import at
 from verifier.provers.lp.maximizer import Maximizer
 from verifier.provers.parametric.bases import Program
 from verifier.provers.parametric.cells import Cells
 from verifier.provers.parametric.instances import halves
+from verifier.provers.polynomials import at
 from verifier.provers.refutation.formulas import Row
 from verifier.provers.refutation.lemmas import Lemmas
 

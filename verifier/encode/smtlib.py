@@ -5,17 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable, Iterable, Sequence
 
-from flint import fmpz
+from flint import fmpq, fmpz
 
 from verifier.encode import functions
 from verifier.encode.formulas import FALSE, RELATIONS, TRUE, Formula, domain_of, with_blocks
 from verifier.encode.polynomials import Monomial, Poly, Rational, Symbol, of, variables
 
 
-def numeral(value: Rational) -> str:
-    text = f"{fmpz(abs(value.numerator))}.0"
-    if value.denominator != 1:
-        text = f"(/ {text} {fmpz(value.denominator)}.0)"
+def numeral(value: Rational | fmpq) -> str:
+    top, bottom = abs(fmpz(value.numerator)), fmpz(value.denominator)
+    text = f"{top}.0" if bottom == 1 else f"(/ {top}.0 {bottom}.0)"
     return f"(- {text})" if value < 0 else text
 
 

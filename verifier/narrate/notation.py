@@ -43,7 +43,7 @@ from verifier.kernel.polynomials import UNIT, Atom, Monomial, Poly, Quotient, Sc
 from verifier.kernel.polynomials import product as multiplied
 from verifier.kernel.vectors import LINE, Vector, witnesses
 from verifier.narrate.names import Names
-from verifier.provers.algebraic.polynomials import factors, term
+from verifier.provers.polynomials import factors, term
 
 ROOM = 150  # characters of a formula, or of one side of a comparison, after which the rest is left out
 _MOST_FACTORED, _MOST_TERMS = 40, 200  # of a polynomial that is factored, and that is looked at

@@ -28,7 +28,7 @@ from verifier.kernel.vectors import Vector
 from verifier.narrate.deductions import UNTOLD, Use
 from verifier.narrate.notation import Notation, comparison, number
 from verifier.narrate.outline import ALGEBRA, CASES, EVENTS, Finding
-from verifier.provers.algebraic.polynomials import directions, leading
+from verifier.provers.polynomials import directions, leading
 
 _MOST_PHRASES, _MOST_CITED, _MOST_CHOSEN = 3, 8, 4
 _LONGEST_QUOTED = 60  # characters of a formula within a reason

@@ -27,6 +27,7 @@ from verifier.provers.cases import Case
 from verifier.provers.facts import KernelFacts
 from verifier.provers.outcomes import Attempt, Impossible, Model, Observer, Outcome, Prover, Satisfied
 from verifier.provers.random_instances import guess
+from verifier.provers.small_numbers import simplest
 from verifier.provers.splitting import Splitting, is_given, listings
 
 # Each prover with its name and the least effort at which it runs.
@@ -103,13 +104,14 @@ class _Plan(Splitting):
         super().__init__(Encoder(self.advisor.worlds, self.advisor.clock, self.advisor.facts), listing, naming)
         self.opaque = Encoder(self.advisor.worlds, self.advisor.clock, self.advisor.facts, opaque=True)
         self.open: list[_Open] = []
+        self._tries = 0  # that are left in this round for the abstraction of sets, which is slow to fail
         root = search.goal.term
         needed = not naming or (root.op in (Op.FORALL, Op.EXISTS) and is_given(root.args[0]))
         self.rest: Iterator[Case] | None = self.cases(search.goal, search.symmetric) if needed else None
         self.complete = needed
 
     def advance(self, attempt: Attempt) -> Finding | Impossible | None:
-        waiting, self.open = self.open, []
+        waiting, self.open, self._tries = self.open, [], 2**attempt.effort
         seen = {each.formula for each in waiting}
         queue = iter(waiting)
         for each in self._with_new(queue, seen, attempt):
@@ -155,7 +157,7 @@ class _Plan(Splitting):
 
     def _settle(self, each: _Open, attempt: Attempt) -> Outcome:
         provers = [(name, prover) for name, least, prover in PROVERS if attempt.effort >= least]
-        if self.encoder.met_polytope and (each.formula.quantified or not each.formula.linear):
+        if self._tries and self.encoder.met_polytope and (each.formula.quantified or not each.formula.linear):
             provers.insert(1, ("abstraction of sets", lambda _, attempt: self._with_opaque_sets(each, attempt)))
         for name, prover in provers:
             try:
@@ -171,13 +173,15 @@ class _Plan(Splitting):
         return None
 
     def _with_opaque_sets(self, each: _Open, attempt: Attempt) -> Outcome:
-        return smt.refute(self.formula(each.case, self.opaque), attempt.seconds(0.15), attempt.observer)
+        outcome = smt.refute(self.formula(each.case, self.opaque), attempt.seconds(0.15), attempt.observer)
+        self._tries += 1 if outcome else -1
+        return outcome
 
     def _finding(self, each: _Open, model: Model, attempt: Attempt) -> Finding | None:
         """None if the goal's own quantifier got no value."""
         if self.search.goal.term.op in (Op.FORALL, Op.EXISTS) and not each.case.choices:
             return None
-        model = sampling.simplest(each.formula, model, attempt) if each.formula.exact and each.case.choices else model
+        model = simplest(each.formula, model, attempt) if each.formula.exact and each.case.choices else model
         return Finding([(site, _read(member, model)) for site, member in each.case.choices], each.formula.exact)
 
 

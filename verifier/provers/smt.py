@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from flint import fmpq, fmpz
@@ -14,6 +14,8 @@ from verifier.encode.formulas import FALSE, TRUE, Formula
 from verifier.encode.polynomials import Symbol
 from verifier.encode.smtlib import Script
 from verifier.provers.outcomes import Attempt, Impossible, Observer, Outcome, Satisfied
+
+Atom = str | Mapping[str, numbers.Real]  # a name; or a linear form that is at most 0, with its constant under ""
 
 
 def _z3() -> Any:
@@ -82,12 +84,69 @@ def real_point(text: str, steps: int, clock: Clock) -> dict[str, numbers.Real] |
     return found
 
 
+def clause_log(
+    text: str, steps: int, clock: Clock, read: Callable[[Atom], int]
+) -> Iterator[tuple[bool, list[int]]] | None:
+    """If z3 refutes the text within its steps: each clause that it inferred, after whether arithmetic alone gave it.
+
+    `read` numbers an atom. A clause is left out if that gives 0. The log is slow to take, so a first run goes without.
+    """
+    z3, log = _z3(), list[tuple[bool, list[Any]]]()
+    hints: dict[int, tuple[Any, str]] = {}  # each is kept, so that its address is not used again
+
+    def note(hint: Any, _: object, clause: Any) -> None:
+        _, name = hints.get(hint.ast.value) or hints.setdefault(hint.ast.value, (hint, hint.decl().name()))
+        if name not in ("assumption", "del"):
+            log.append((name != "rup", list(clause)))
+
+    for logging in False, True:
+        solver = z3.SimpleSolver(ctx=z3.Context())  # a fresh one, so that the log depends on the text alone
+        solver.set(timeout=_milliseconds(clock.remaining()), rlimit=steps * (1 + logging), relevancy=0)
+        solver.set("arith.propagation_mode", 0, "arith.propagate_eqs", False)  # else more steps are left out of it
+        if logging:
+            z3.OnClause(solver, note)
+        solver.from_string(text)
+        answer = solver.check()
+        clock.tick()
+        if answer != z3.unsat:
+            return None
+    known: dict[int, int] = {}
+
+    def literal(term: Any) -> int:
+        if (key := term.get_id()) not in known:
+            if z3.is_le(term) or z3.is_ge(term):
+                known[key] = read(_form(term.arg(0) - term.arg(1) if z3.is_le(term) else term.arg(1) - term.arg(0)))
+            else:
+                known[key] = -literal(term.arg(0)) if z3.is_not(term) else read(term.decl().name())
+        return known[key]
+
+    inferred = ((is_linear, list(map(literal, terms))) for is_linear, terms in log)
+    return (each for each in inferred if all(each[1]))
+
+
+def _form(term: Any) -> dict[str, numbers.Real]:
+    z3, form, pending = _z3(), dict[str, numbers.Real](), [(numbers.ONE, term)]
+    for weight, each in pending:
+        if z3.is_mul(each):
+            pending.append((weight * _rational(each.arg(0)), each.arg(1)))
+        elif each.num_args():
+            pending += ((-weight if k and z3.is_sub(each) else weight, x) for k, x in enumerate(each.children()))
+        else:
+            name, value = ("", _rational(each)) if z3.is_rational_value(each) else (each.decl().name(), numbers.ONE)
+            form[name] = form.get(name, numbers.ZERO) + weight * value
+    return form
+
+
+def _milliseconds(seconds: float) -> int:
+    return max(1, int(min(1000 * seconds, 2**31)))
+
+
 def _solver(text: str, seconds: float, engine: str) -> Any:
     z3 = _z3()
     solver = (
         z3.SimpleSolver() if engine == "smt" else z3.Solver() if engine == "default" else z3.Tactic(engine).solver()
     )
-    solver.set("timeout", max(1, int(min(1000 * seconds, 2**31))))
+    solver.set("timeout", _milliseconds(seconds))
     solver.from_string(text)
     return solver
 
@@ -106,19 +165,22 @@ def _check(
     return solver, answer
 
 
+def _rational(value: Any) -> fmpq:
+    top, _, bottom = value.as_string().partition("/")
+    return fmpq(fmpz(top), fmpz(bottom or 1))
+
+
 def _real(value: Any) -> numbers.Real | None:
     z3 = _z3()
     if z3.is_bool(value):
         return fmpq(int(z3.is_true(value)))
     if z3.is_rational_value(value):
-        top, _, bottom = value.as_string().partition("/")
-        return fmpq(fmpz(top), fmpz(bottom or 1))
+        return _rational(value)
     if not z3.is_algebraic_value(value):
         return None
     coefficients = [int(each.as_string()) for each in value.poly()]
     for places in (20, 200, 2000):
-        near, radius = _real(value.approx(places)), fmpq(1, 10**places)
-        assert isinstance(near, fmpq)
+        near, radius = _rational(value.approx(places)), fmpq(1, 10**places)
         if (root := approximation.root_between(coefficients, near - radius, near + radius)) is not None:
             return root
     return None

@@ -14,8 +14,8 @@ from verifier.geometry.budget import Budget
 from verifier.kernel.polynomials import UNIT, Atom, Poly
 from verifier.provers.algebraic import facts, positivstellensatz, squares
 from verifier.provers.algebraic.facts import Fact
-from verifier.provers.algebraic.polynomials import atoms_of, degree, directions, factors, slopes, term
 from verifier.provers.algebraic.system import MOST_TERMS, Contradiction, System
+from verifier.provers.polynomials import atoms_of, degree, directions, factors, slopes, term
 
 
 @dataclass(frozen=True)

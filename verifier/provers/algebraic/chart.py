@@ -16,8 +16,8 @@ from verifier.provers.algebraic import bernstein, facts, rows
 from verifier.provers.algebraic.bernstein import Box, Sign
 from verifier.provers.algebraic.coordinates import Coordinate, name_for, share_of
 from verifier.provers.algebraic.facts import Equation, Fact
-from verifier.provers.algebraic.polynomials import to_flint
 from verifier.provers.algebraic.rows import Key, Names, Row, key_of, layers, named, opposite
+from verifier.provers.polynomials import to_flint
 
 _MOST_TERMS = 4_000  # of a row
 

@@ -15,8 +15,8 @@ from verifier.kernel.polynomials import Atom, constant
 from verifier.provers.algebraic.chart import Chart, Refuted, Useless
 from verifier.provers.algebraic.facts import Fact
 from verifier.provers.algebraic.pivoting import Move, is_usable, readings, size
-from verifier.provers.algebraic.polynomials import term
 from verifier.provers.algebraic.rows import layers
+from verifier.provers.polynomials import term
 from verifier.provers.refutation.arithmetic import pinned
 
 Point = dict[Atom, Real]

@@ -16,9 +16,9 @@ from verifier.core.numbers import Real
 from verifier.kernel.logic import Conjunction, Formula, Logic, Positive
 from verifier.kernel.polynomials import UNIT, Atom, Scalar, quotient
 from verifier.kernel.vectors import witnesses
-from verifier.provers.algebraic.polynomials import from_flint, is_rational, to_flint
 from verifier.provers.algebraic.premises import fact_of
 from verifier.provers.algebraic.rows import layers
+from verifier.provers.polynomials import from_flint, is_rational, to_flint
 from verifier.provers.refutation.cdcl import Model, Solver
 from verifier.provers.refutation.formulas import atoms_in, is_plain, shaped_like
 from verifier.provers.refutation.instances import constant_key, values_of

@@ -11,7 +11,7 @@ from verifier.kernel.logic import Choice, Logic, Positive
 from verifier.kernel.polynomials import Atom, Poly
 from verifier.provers.algebraic import facts
 from verifier.provers.algebraic.facts import By, Fact
-from verifier.provers.algebraic.polynomials import atoms_of, directions, over, ratio, scaled, term
+from verifier.provers.polynomials import atoms_of, directions, over, ratio, scaled, term
 
 _MOST_USES = 16  # facts about one extremum
 

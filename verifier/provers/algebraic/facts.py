@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from verifier.core.numbers import ONE, ZERO, Real, magnitude
 from verifier.kernel.polynomials import UNIT, Poly, combination, constant
-from verifier.provers.algebraic.polynomials import ratio, scaled
+from verifier.provers.polynomials import ratio, scaled
 
 
 class By(Enum):

@@ -15,8 +15,8 @@ from verifier.kernel.logic import Closure, Conjunction, Formula, ForVectors, Log
 from verifier.kernel.polynomials import UNIT, Atom, Poly, Scalar, as_quotient, dot, plus, quotient, times
 from verifier.kernel.sets import Image, Shape
 from verifier.kernel.vectors import LINE, Vector, divided, filled, pointwise, scaled, witnesses
-from verifier.provers.algebraic.polynomials import degree, directions, factors, is_rational, layers, over
 from verifier.provers.algebraic.unification import coefficients, eliminated, is_linear, solution, without_scale
+from verifier.provers.polynomials import degree, directions, factors, is_rational, layers, over
 from verifier.provers.refutation.cdcl import Model
 from verifier.provers.refutation.formulas import atoms_in, is_plain, shaped_like
 from verifier.provers.refutation.lemmas import Lemmas

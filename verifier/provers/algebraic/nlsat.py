@@ -10,10 +10,11 @@ from flint import fmpq
 from verifier.core.clock import Clock
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ZERO, Real
+from verifier.encode.smtlib import numeral
 from verifier.kernel.logic import Formula
 from verifier.kernel.polynomials import Atom, Poly
 from verifier.provers import smt
-from verifier.provers.algebraic.polynomials import degree, is_rational
+from verifier.provers.polynomials import degree, is_rational
 
 _MOST_STEPS = 300_000  # in z3's own measure
 _MOST_BULK = 600  # terms times degree: z3 counts no steps within a resultant, which can then take minutes
@@ -34,8 +35,6 @@ def point(literals: Mapping[Formula, Poly], clock: Clock) -> dict[Atom, Real] | 
 
 
 def _text(poly: Poly) -> str:
-    def number(value: fmpq) -> str:
-        return f"(/ {value.p} {value.q})" if value >= 0 else f"(- {number(-value)})"
 
-    terms = (f"(* 1 {number(cast(fmpq, c))}{''.join(f' x{atom}' for atom in m)})" for m, c in poly.terms.items())
+    terms = (f"(* 1 {numeral(cast(fmpq, c))}{''.join(f' x{atom}' for atom in m)})" for m, c in poly.terms.items())
     return f"(+ 0 0 {' '.join(terms)})"

@@ -21,8 +21,8 @@ from verifier.kernel.logic import Logic, Witness
 from verifier.provers.algebraic import projections
 from verifier.provers.algebraic.chart import Chart, Refuted, Useless
 from verifier.provers.algebraic.facts import Fact
-from verifier.provers.algebraic.polynomials import is_rational
 from verifier.provers.algebraic.rows import Row, denied, layers, opposite
+from verifier.provers.polynomials import is_rational
 
 Move = Callable[[Chart], object]
 _SAMPLES = 12

@@ -17,9 +17,9 @@ from verifier.geometry.programs import Programs
 from verifier.kernel.polynomials import Monomial, Poly
 from verifier.provers.algebraic import facts
 from verifier.provers.algebraic.facts import Equation, Fact, times
-from verifier.provers.algebraic.polynomials import degree, term
 from verifier.provers.algebraic.system import System
 from verifier.provers.lp.maximizer import Maximizer
+from verifier.provers.polynomials import degree, term
 
 _MOST_ENTRIES = 12_000  # of one program
 

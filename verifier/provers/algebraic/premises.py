@@ -12,8 +12,8 @@ from verifier.kernel.polynomials import Atom, Poly
 from verifier.provers.algebraic.cases import BRIEF, QUICK, SHORT, Method, solved
 from verifier.provers.algebraic.extrema import Extrema
 from verifier.provers.algebraic.facts import Fact
-from verifier.provers.algebraic.polynomials import atoms_of, degree
 from verifier.provers.algebraic.system import System
+from verifier.provers.polynomials import atoms_of, degree
 from verifier.provers.refutation.cdcl import Model, Solver
 
 Supports = Callable[[frozenset[Atom]], list[list[Formula]]]  # sets of equations that may bear on some atoms

@@ -17,10 +17,10 @@ from verifier.provers.algebraic import corners, curves, facts, nlsat, pivoting, 
 from verifier.provers.algebraic.cases import BRIEF, SHORT, THOROUGH, Method, contradiction
 from verifier.provers.algebraic.facts import Fact
 from verifier.provers.algebraic.matching import Matcher
-from verifier.provers.algebraic.polynomials import at, term
 from verifier.provers.algebraic.premises import Attempt, Premises, fact_of
 from verifier.provers.algebraic.steps import Steps
 from verifier.provers.algebraic.system import System
+from verifier.provers.polynomials import at, term
 from verifier.provers.refutation.cdcl import Model, Solver
 from verifier.provers.refutation.lemmas import Lemmas
 from verifier.provers.refutation.search import Search, is_few

@@ -8,7 +8,7 @@ from verifier.kernel.logic import Logic, Root
 from verifier.kernel.polynomials import Poly, product
 from verifier.provers.algebraic import facts
 from verifier.provers.algebraic.facts import By, Equation, Fact
-from verifier.provers.algebraic.polynomials import factors, ratio, scaled
+from verifier.provers.polynomials import factors, ratio, scaled
 
 
 def by_factors(logic: Logic, root: Root, index: int, is_negative: Callable[[Poly], bool]) -> list[Fact]:

@@ -10,8 +10,8 @@ from flint import fmpq
 from verifier.kernel.polynomials import Poly, product
 from verifier.provers.algebraic import facts
 from verifier.provers.algebraic.facts import Fact
-from verifier.provers.algebraic.polynomials import factors, layers, over, ratio, scaled, term
 from verifier.provers.algebraic.system import MOST_TERMS, System
+from verifier.provers.polynomials import factors, layers, over, ratio, scaled, term
 
 
 def complete(system: System) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from verifier.core.numbers import ONE
 from verifier.kernel.logic import TRUE, Conjunction, Formula
 from verifier.provers.algebraic.facts import By, Fact
-from verifier.provers.refutation.formulas import compared, parts_of
+from verifier.provers.refutation.formulas import compared
 from verifier.provers.refutation.lemmas import Lemmas, Step
 from verifier.provers.refutation.propagation import Trail
 
@@ -61,9 +61,9 @@ class Steps:
             step = self.lemmas.steps[self.lemmas.apply("farkas", *zip(*used, strict=True))]
         else:
             step = self.lemmas.steps[self.lemmas.apply(fact.by.name.lower(), *fact.polys)]
-            trail = Trail(self.logic, [*parts_of(self.logic, step.formula), *premises])
+            trail = Trail(self.logic, premises)
             trail.add(step.formula)
-            cited = trail.cited(goal)
-            assert cited is not None
-            return step, cited
+            found = trail.derivation(goal)
+            assert found is not None
+            return step, found.cited
         return step, [-step.formula] if isinstance(self.logic.nodes[abs(step.formula)], Conjunction) else []

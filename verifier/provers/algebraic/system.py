@@ -15,7 +15,7 @@ from verifier.geometry.budget import Budget
 from verifier.kernel.polynomials import UNIT, Atom, Monomial, Poly, combination, constant, product
 from verifier.provers.algebraic import facts
 from verifier.provers.algebraic.facts import Equation, Fact, added, plus, times
-from verifier.provers.algebraic.polynomials import (
+from verifier.provers.polynomials import (
     atoms_of,
     cofactor,
     degree,

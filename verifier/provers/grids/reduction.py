@@ -12,9 +12,9 @@ from verifier.kernel.polynomials import Atom, Monomial, Poly, combination
 from verifier.kernel.rules import members
 from verifier.provers.algebraic import facts
 from verifier.provers.algebraic.facts import Equation, Fact
-from verifier.provers.algebraic.polynomials import degree, directions, term
 from verifier.provers.algebraic.premises import fact_of
 from verifier.provers.algebraic.steps import Steps
+from verifier.provers.polynomials import degree, directions, term
 from verifier.provers.refutation.arithmetic import evaluated
 from verifier.provers.refutation.lemmas import Lemmas, Step
 from verifier.provers.refutation.search import is_few

@@ -11,7 +11,6 @@ from verifier.core.numbers import Irrational
 from verifier.kernel.logic import CURRENT, FALSE, TRUE, Exponential, Formula, Logarithm, Sum
 from verifier.kernel.polynomials import UNIT, Poly, constant
 from verifier.provers.algebraic.cases import BRIEF, QUICK, Method
-from verifier.provers.algebraic.polynomials import term
 from verifier.provers.algebraic.refiner import refuting
 from verifier.provers.logarithms.atoms import MULTIPLICATIVE, WHOLE, has
 from verifier.provers.logarithms.normal_forms import NormalForms
@@ -19,11 +18,12 @@ from verifier.provers.logarithms.orders import logged, means, orders
 from verifier.provers.logarithms.signs import Signs
 from verifier.provers.logarithms.tangents import Slack, Tangents
 from verifier.provers.logarithms.zeros import Zeros
+from verifier.provers.polynomials import term
 from verifier.provers.refutation.arithmetic import Arithmetic
-from verifier.provers.refutation.formulas import atoms_within, parts_of
+from verifier.provers.refutation.formulas import atoms_within, comparisons, parts_of
 from verifier.provers.refutation.lemmas import Step
 from verifier.provers.refutation.tableau import Clash
-from verifier.provers.sums.facts import Fact, Facts, comparisons
+from verifier.provers.sums.facts import Fact, Facts
 
 _MOST_BOUNDS = 10  # that get more than a glance from algebra
 

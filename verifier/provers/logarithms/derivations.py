@@ -44,10 +44,10 @@ class DirectFacts(Facts):
     def _direct(self, fact: Fact) -> Step | None:
         logic, clause = self.logic, (*(-x for x in fact.premises), fact.formula)
         needs = [*self.stated(fact.parents), *(self.applied(*hint({})) for hint in fact.hints)]
-        trail, arithmetic = Trail(logic, ()), Arithmetic(logic, {}, self.search.programs)
+        trail, arithmetic = Trail(logic), Arithmetic(logic, {}, self.search.programs)
         for formula in *(-x for x in clause), *(x.formula for x in needs):
             trail.add(formula)
-        while (cited := trail.cited()) is None:
+        while not (derivation := trail.derivation()):
             logic.clock.tick()
             if not (goal := next((x for x in parts_of(logic, fact.formula) if x not in trail.true), None)):
                 return None
@@ -56,4 +56,4 @@ class DirectFacts(Facts):
                 return None
             needs.append(self.applied("farkas", tuple(found.multipliers), tuple(found.multipliers.values())))
             trail.add(needs[-1].formula)
-        return Step("propagation", (clause, tuple(cited)), logic.any_of(clause), tuple(needs))
+        return Step("propagation", (clause, tuple(derivation.cited)), logic.any_of(clause), tuple(needs))

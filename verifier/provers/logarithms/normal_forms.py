@@ -28,7 +28,9 @@ from verifier.kernel.logic import (
 )
 from verifier.kernel.polynomials import UNIT, Atom, Poly, constant, product
 from verifier.kernel.rules import log
-from verifier.provers.algebraic.polynomials import (
+from verifier.provers.logarithms.atoms import MULTIPLICATIVE, defined_by, has, pieces, rule
+from verifier.provers.logarithms.signs import Signs
+from verifier.provers.polynomials import (
     cofactor,
     directions,
     factors,
@@ -39,8 +41,6 @@ from verifier.provers.algebraic.polynomials import (
     scaled,
     term,
 )
-from verifier.provers.logarithms.atoms import MULTIPLICATIVE, defined_by, has, pieces, rule
-from verifier.provers.logarithms.signs import Signs
 from verifier.provers.refutation.formulas import atoms_within
 from verifier.provers.sums.facts import Fact, moved
 

@@ -8,10 +8,10 @@ from itertools import combinations, product
 from verifier.kernel.logic import Exponential, Inverse, Logarithm, Sum
 from verifier.kernel.polynomials import UNIT, Monomial, Poly, constant
 from verifier.kernel.rules import log
-from verifier.provers.algebraic.polynomials import lone, term
 from verifier.provers.logarithms.atoms import rule
 from verifier.provers.logarithms.normal_forms import NormalForms
 from verifier.provers.logarithms.tangents import Multiple, Tangents
+from verifier.provers.polynomials import lone, term
 from verifier.provers.refutation.formulas import atoms_within
 from verifier.provers.sums.facts import Fact
 

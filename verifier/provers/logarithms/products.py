@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from verifier.kernel.logic import Power, Product
 from verifier.kernel.polynomials import UNIT, Atom, Poly
 from verifier.kernel.rules import log
-from verifier.provers.algebraic.polynomials import lone, term
 from verifier.provers.logarithms.atoms import rule
 from verifier.provers.logarithms.normal_forms import Rewriting
 from verifier.provers.logarithms.signs import Signs
+from verifier.provers.polynomials import lone, term
 from verifier.provers.refutation.formulas import atoms_within
 from verifier.provers.sums.facts import Fact, Hint
 

@@ -11,12 +11,12 @@ from itertools import islice
 from verifier.core.errors import Undecided, ValueFault
 from verifier.kernel.logic import Every, Formula, Logarithm, Product
 from verifier.kernel.polynomials import Atom
-from verifier.provers.algebraic.polynomials import term
 from verifier.provers.logarithms.atoms import TRANSCENDENTAL, has
 from verifier.provers.logarithms.cases import Case, Objection
 from verifier.provers.logarithms.derivations import DirectFacts
 from verifier.provers.logarithms.products import factored
 from verifier.provers.logarithms.zeros import Zeros
+from verifier.provers.polynomials import term
 from verifier.provers.refutation.arithmetic import Arithmetic
 from verifier.provers.refutation.cdcl import Model, Solver
 from verifier.provers.refutation.formulas import parts_of

@@ -9,9 +9,9 @@ from verifier.core.linear import Relation
 from verifier.core.numbers import ONE, Real
 from verifier.kernel.logic import Exponential, Formula, Inverse, Logarithm, Power, Product, Root, Sum
 from verifier.kernel.polynomials import UNIT, Atom, Poly, constant
-from verifier.provers.algebraic.polynomials import directions, factors, over, term
 from verifier.provers.logarithms.atoms import rule
 from verifier.provers.logarithms.zeros import Zeros
+from verifier.provers.polynomials import directions, factors, over, term
 from verifier.provers.refutation.arithmetic import Arithmetic
 from verifier.provers.refutation.formulas import atoms_within, compared
 from verifier.provers.refutation.tableau import Clash, Values

@@ -17,9 +17,9 @@ from verifier.core.numbers import ONE, Irrational
 from verifier.kernel.logic import Exponential, Inverse, Logarithm, Root, Sum
 from verifier.kernel.polynomials import UNIT, Monomial, Poly, combination, constant
 from verifier.kernel.rules import log
-from verifier.provers.algebraic.polynomials import cofactor, degree, lone, scaled, term
 from verifier.provers.logarithms.atoms import WHOLE, has, pieces, rule
 from verifier.provers.logarithms.normal_forms import NormalForms
+from verifier.provers.polynomials import cofactor, degree, lone, scaled, term
 from verifier.provers.refutation.formulas import atoms_within
 from verifier.provers.sums.facts import Fact
 

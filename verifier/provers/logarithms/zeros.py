@@ -11,12 +11,12 @@ from functools import cache, cached_property
 
 from verifier.kernel.logic import Choice, Conjunction, Every, Formula, Logarithm, Logic, Positive, Witness
 from verifier.kernel.polynomials import Atom, Poly
-from verifier.provers.algebraic.polynomials import directions, factors, term
 from verifier.provers.logarithms.atoms import defined_by, has, rule
 from verifier.provers.logarithms.derivations import DirectFacts
+from verifier.provers.polynomials import directions, factors, term
 from verifier.provers.refutation.cdcl import Solver
-from verifier.provers.refutation.formulas import atoms_within
-from verifier.provers.sums.facts import Fact, comparisons
+from verifier.provers.refutation.formulas import atoms_within, comparisons
+from verifier.provers.sums.facts import Fact
 
 
 class Zeros:

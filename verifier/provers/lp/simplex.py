@@ -28,6 +28,16 @@ def maximize(rows: Sequence[Row], objective: Linear, clock: Clock, work: float =
     return _Dictionary(rows, objective, clock, work).solve()
 
 
+def add_to(row: Linear, times: Real, other: Linear) -> None:
+    for k, weight in other.items():
+        if k not in row:
+            row[k] = times * weight
+        elif total := row[k] + times * weight:
+            row[k] = total
+        else:
+            del row[k]
+
+
 class _Dictionary:
     """The slack of row k is variable k. The program's own variables are numbered after the slacks."""
 
@@ -71,13 +81,7 @@ class _Dictionary:
                 self.work -= len(solved)
                 if type(factor) is Irrational and isinstance(self.clock, Metered):  # such numbers swell as they combine
                     self.clock.spend(len(solved) * len(factor.numerator) * len(factor.denominator) / _TERMS_PER_STEP)
-                for variable, weight in solved.items():
-                    if variable not in other:
-                        other[variable] = factor * weight
-                    elif value := other[variable] + factor * weight:
-                        other[variable] = value
-                    else:
-                        del other[variable]
+                add_to(other, factor, solved)
         if entering < self.slacks:
             self.lines[entering] = solved
         else:

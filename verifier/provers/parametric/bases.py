@@ -16,8 +16,8 @@ from verifier.geometry.programs import Programs
 from verifier.kernel.polynomials import UNIT, Atom, Factor, Poly, Scalar, quotient
 from verifier.provers.algebraic import facts
 from verifier.provers.algebraic.facts import Equation, Fact
-from verifier.provers.algebraic.polynomials import at, from_flint, scaled, term, to_flint
 from verifier.provers.parametric.cells import REST, Point, columns
+from verifier.provers.polynomials import at, from_flint, scaled, term, to_flint
 from verifier.provers.refutation.formulas import Row
 
 _MOST_TERMS = 400  # of an entry

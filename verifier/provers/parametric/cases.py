@@ -16,9 +16,9 @@ from verifier.kernel.logic import FALSE, Conjunction, Formula, Logic, Positive, 
 from verifier.kernel.polynomials import Atom, Poly, Scalar, dot, quotient
 from verifier.kernel.rules import atom_of
 from verifier.provers.algebraic.cases import BRIEF
-from verifier.provers.algebraic.polynomials import at, degree, replaced, scaled, term
 from verifier.provers.algebraic.refiner import refuting
 from verifier.provers.parametric.cells import REST, Cell, Point, arbitrary, columns, is_ordinary, with_equations
+from verifier.provers.polynomials import at, degree, replaced, scaled, term
 from verifier.provers.refutation import bounds
 from verifier.provers.refutation.cdcl import Model, Solver
 from verifier.provers.refutation.formulas import Row, row_of

@@ -14,7 +14,7 @@ from verifier.core.numbers import ONE, ZERO, Real
 from verifier.kernel.logic import FALSE, TRUE, Choice, Conjunction, Formula, ForVectors, Logic, Positive
 from verifier.kernel.polynomials import Atom, Monomial, Poly, Scalar, as_quotient
 from verifier.kernel.vectors import witnesses
-from verifier.provers.algebraic.polynomials import at, is_rational, layers, over, replaced
+from verifier.provers.polynomials import at, is_rational, layers, over, replaced
 from verifier.provers.refutation.formulas import Row, atoms_in, is_plain, row_of, shaped_like, vectors_in
 from verifier.provers.refutation.lemmas import Lemmas
 

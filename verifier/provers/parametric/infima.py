@@ -15,13 +15,13 @@ from verifier.kernel.polynomials import Atom, Poly, Quotient, Scalar
 from verifier.kernel.rules import atom_of
 from verifier.kernel.sets import anything, below
 from verifier.provers.algebraic import refiner as algebraic
-from verifier.provers.algebraic.polynomials import at, degree, term
 from verifier.provers.algebraic.steps import Steps
 from verifier.provers.parametric.bases import Program, Vertex
 from verifier.provers.parametric.cases import Case, Link, excluded, solving
 from verifier.provers.parametric.cells import REST, Cell, Cells, Point, columns, is_parametric
 from verifier.provers.parametric.instances import by_template
 from verifier.provers.parametric.templates import Knowledge
+from verifier.provers.polynomials import at, degree, term
 from verifier.provers.refutation.formulas import Row
 from verifier.provers.refutation.search import Search
 

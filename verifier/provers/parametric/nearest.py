@@ -11,10 +11,10 @@ from flint import fmpq, fmpq_mat
 from verifier.core.numbers import ONE, ZERO
 from verifier.kernel.logic import Formula, Positive
 from verifier.kernel.polynomials import Atom, Poly, as_quotient, combination
-from verifier.provers.algebraic.polynomials import layers, replaced, scaled, term
 from verifier.provers.parametric.cases import Equations
 from verifier.provers.parametric.cells import Cell, Cells, columns, is_ordinary
 from verifier.provers.parametric.templates import Claim
+from verifier.provers.polynomials import layers, replaced, scaled, term
 from verifier.provers.refutation.formulas import Row, row_of, vectors_in
 
 Form = list[list[fmpq]]  # symmetric

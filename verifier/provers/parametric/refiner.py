@@ -14,7 +14,6 @@ from verifier.geometry.programs import Programs
 from verifier.kernel.logic import Conjunction, Formula, ForVectors, Positive
 from verifier.kernel.polynomials import Poly, quotient
 from verifier.provers.algebraic.cases import BRIEF
-from verifier.provers.algebraic.polynomials import term
 from verifier.provers.algebraic.refiner import OPEN_CASES, refuting
 from verifier.provers.algebraic.steps import Steps
 from verifier.provers.lp.maximizer import Maximizer
@@ -26,6 +25,7 @@ from verifier.provers.parametric.infima import Infimum
 from verifier.provers.parametric.instances import Instance, by_template, derived, halves
 from verifier.provers.parametric.nearest import projection
 from verifier.provers.parametric.templates import Knowledge
+from verifier.provers.polynomials import term
 from verifier.provers.refutation import bounds
 from verifier.provers.refutation.cdcl import Model, Solver
 from verifier.provers.refutation.formulas import Row, is_plain

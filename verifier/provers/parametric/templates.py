@@ -14,9 +14,9 @@ from verifier.core.linear import Row as Constraint
 from verifier.core.numbers import ONE, ZERO
 from verifier.geometry.programs import Programs
 from verifier.kernel.polynomials import UNIT, Atom, Factor, Monomial, Poly, Scalar, combination, quotient
-from verifier.provers.algebraic.polynomials import cofactor, degree, replaced, scaled, term
 from verifier.provers.parametric.cases import Equations
 from verifier.provers.parametric.cells import REST, Cell, columns
+from verifier.provers.polynomials import cofactor, degree, replaced, scaled, term
 from verifier.provers.refutation.formulas import Row
 
 _MOST_ENTRIES = 40_000  # of a program, before it is pruned

@@ -11,8 +11,8 @@ from verifier.geometry.budget import Budget
 from verifier.kernel.polynomials import Atom
 from verifier.provers.algebraic import facts, positivstellensatz
 from verifier.provers.algebraic.facts import Equation, Fact
-from verifier.provers.algebraic.polynomials import degree, over, scaled, slopes, term
 from verifier.provers.algebraic.system import Contradiction, System
+from verifier.provers.polynomials import degree, over, scaled, slopes, term
 from verifier.provers.refutation.formulas import Row
 
 _MOST_ENTRIES = 15_000  # of all the products

@@ -11,7 +11,7 @@ from verifier.core.numbers import ONE, ZERO
 from verifier.kernel.logic import ForVectors, Frame, Logic, Sort, Witness
 from verifier.kernel.polynomials import UNIT, Atom, Monomial, Poly, Scalar, as_quotient, dot, product, quotient, without
 from verifier.kernel.vectors import Vector, width
-from verifier.provers.algebraic.polynomials import cofactor, term
+from verifier.provers.polynomials import cofactor, term
 from verifier.provers.predicates.ratios import Numbers, Ratio, plain
 
 UNKNOWN = 1_000  # added to the position of a witness, it gives an atom that is solved for, and that no proof holds

@@ -10,7 +10,7 @@ from verifier.kernel.logic import Every, Formula, Frame, Logic, Positive, Sort
 from verifier.kernel.polynomials import Poly
 from verifier.kernel.vectors import width
 from verifier.provers.predicates.forms import Space
-from verifier.provers.sums.facts import comparisons
+from verifier.provers.refutation.formulas import comparisons
 
 
 class Pointwise(NamedTuple):

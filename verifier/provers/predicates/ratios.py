@@ -9,7 +9,7 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from verifier.core.errors import Undecided
 from verifier.kernel.polynomials import Atom, Factor, Monomial, Poly, Scalar, quotient
-from verifier.provers.algebraic.polynomials import from_flint
+from verifier.provers.polynomials import from_flint
 
 _MOST_ATOMS = 48
 _RING = fmpq_mpoly_ctx.get(("x", _MOST_ATOMS), "lex")

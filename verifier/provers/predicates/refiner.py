@@ -16,9 +16,9 @@ from verifier.kernel.logic import Belongs, Conjunction, Every, Formula, ForSets,
 from verifier.kernel.polynomials import Atom, Monomial
 from verifier.kernel.sets import Shape, has_unknown
 from verifier.provers.algebraic.cases import Method
-from verifier.provers.algebraic.polynomials import term
 from verifier.provers.algebraic.refiner import refuting
 from verifier.provers.lp.maximizer import Maximizer
+from verifier.provers.polynomials import term
 from verifier.provers.predicates.case import Case, Lemma, Reading
 from verifier.provers.predicates.forms import Space
 from verifier.provers.predicates.matching import Matcher

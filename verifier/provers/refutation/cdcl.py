@@ -8,10 +8,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import NamedTuple, Protocol
 
+from verifier.core.errors import Undecided
 from verifier.core.numbers import ZERO, Real
 from verifier.kernel.logic import FALSE, TRUE, Conjunction, Formula, Positive
 from verifier.kernel.polynomials import Atom, Monomial
@@ -20,6 +22,8 @@ from verifier.provers.refutation.lemmas import Lemmas, Step, Trigger
 from verifier.provers.refutation.tableau import Clash, Values
 
 _GROWTH = 1.05  # of the weight of a conflict over the one before
+_FEW_CONFLICTS = 40  # after these, and whenever they have doubled, z3 is asked to close the open cases
+_Z3_STEPS = 10_000  # in its own measure, for each conflict so far
 
 
 @dataclass
@@ -104,7 +108,7 @@ class Solver:
         self._units: dict[Formula, Step] = {}
         self._triggers: dict[Formula, tuple[Monomial, ...]] = {}
         self._activity: defaultdict[Formula, float] = defaultdict(float)
-        self._weight = 1.0
+        self._weight, self._conflicts, self._patience = 1.0, 0, _FEW_CONFLICTS
         self._rewritings: list[tuple[int, Rewriting]] = []  # each with the level at which its equations hold
 
     def assume(self, formula: Formula) -> None:
@@ -121,7 +125,35 @@ class Solver:
                     return model
             except Conflict as conflict:
                 self._learn(conflict.reason)
+                self._conflicts += 1
+                if self._conflicts == self._patience and self.proving and not self.refutation:
+                    self._hand_over()
         return None
+
+    def _hand_over(self) -> None:
+        from verifier.provers.refutation.clause_log import closing  # few proofs need it
+
+        facts, self._patience = dict(self.facts), self._conflicts * 2
+        with suppress(Undecided):
+            self._add_definitions(facts)
+            if not (step := closing(self.lemmas, self.arithmetic, facts, self.supposed, self._conflicts * _Z3_STEPS)):
+                return
+            self.facts = facts
+            if step.formula == (-self.supposed or FALSE):
+                self.refutation = replace(step, facts=tuple(facts.values()) if self.supposed else ())
+            elif step.formula not in facts:
+                facts[step.formula], self._patience = step, self._conflicts + _FEW_CONFLICTS // 4
+                self._always.append(step.formula)
+                if self._marks:
+                    self._go_back(0)
+
+    def _add_definitions(self, facts: dict[Formula, Step]) -> None:
+        """The lemmas of each atom, also of those that no case has come to yet."""
+        pending = [*facts, self.supposed or TRUE]
+        for atom in (x for each in pending for x in sorted(self.lemmas.parameters(each)) if not self.logic.varies[x]):
+            self.theory.prepare((atom,))
+            pending += (new := [x for x in self.lemmas.attached.get((atom,), ()) if x not in facts])
+            facts.update((x, self.lemmas.steps[x]) for x in new)
 
     def push(self, lemma: Formula) -> bool:
         """Makes a lemma count until the search backs out of the present case. Returns whether it is new there."""

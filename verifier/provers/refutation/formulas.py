@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeGuard, TypeVar, cast
 
 from verifier.core.algebra import Algebra
 from verifier.core.linear import Relation
-from verifier.kernel.logic import Conjunction, Formula, ForVectors, Logic, Node, Positive
+from verifier.kernel.logic import Conjunction, Every, Formula, ForVectors, Logic, Node, Positive
 from verifier.kernel.polynomials import Atom, Data, Poly, as_quotient
 from verifier.kernel.vectors import Vector
 
@@ -28,6 +28,20 @@ def row_of(logic: Logic, literal: Formula) -> Row:
 
 def compared(logic: Logic, poly: Poly, relation: Relation) -> Formula:
     return logic.zero(poly) if relation == "=" else logic.positive(poly) if relation == ">" else -logic.positive(-poly)
+
+
+def comparisons(logic: Logic, formula: Formula) -> Iterator[tuple[Poly, Relation]]:
+    """Those that the formula asserts outright, of every member of their sorts."""
+    node = logic.nodes[abs(formula)]
+    if isinstance(node, Positive):
+        yield row_of(logic, formula)
+    elif isinstance(node, Every) and formula > 0:
+        yield from comparisons(logic, node.body)
+    elif isinstance(node, Conjunction) and formula > 0:
+        found = [each for part in node.parts for each in comparisons(logic, part)]
+        if len(found) == 2 and found == [(found[0][0], ">="), (-found[0][0], ">=")]:
+            found = [(found[1][0], "=")]
+        yield from found
 
 
 def parts_of(logic: Logic, formula: Formula) -> Sequence[Formula]:

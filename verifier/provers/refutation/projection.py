@@ -8,7 +8,7 @@ from typing import NamedTuple
 from verifier.core.numbers import ONE, Real
 from verifier.kernel.logic import Logic, Positive
 from verifier.kernel.polynomials import UNIT, Atom, Poly, combination, constant
-from verifier.provers.algebraic.polynomials import at, replaced
+from verifier.provers.polynomials import at, replaced
 from verifier.provers.refutation.arithmetic import pinned
 from verifier.provers.refutation.cdcl import Model
 

@@ -2,54 +2,96 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
 
 from verifier.kernel.logic import TRUE, Conjunction, Formula, Logic
 
 
+class Derivation(NamedTuple):
+    given: list[Formula]  # that it starts from
+    cited: list[Formula]  # the conjunctions that it goes through, in order
+
+
 class Trail:
-    def __init__(self, logic: Logic, given: Iterable[Formula]) -> None:
+    """Each conjunction is read as Tseitin's clauses, of which the first two literals are watched."""
+
+    def __init__(self, logic: Logic, given: Iterable[Formula] = ()) -> None:
         self.logic = logic
-        self.true: dict[Formula, tuple[Formula, Sequence[Formula]]] = dict.fromkeys([TRUE, *given], (0, ()))
-        self._gates: dict[Formula, tuple[Formula, ...]] = {}
+        self.true: dict[Formula, tuple[Formula, Sequence[Formula]]] = {}  # each with its conjunction and its clause
+        self._watching = defaultdict[Formula, list[tuple[Formula, list[Formula]]]](list)
+        self._gates, self._pending, self._clash = {TRUE}, list[Formula](), 0
+        for literal in TRUE, *given:
+            self._set(literal)
 
     def add(self, lemma: Formula) -> None:
         """It holds, and the conjunctions within it may be cited."""
-        self.true.setdefault(lemma, (0, ()))
-        pending = [abs(lemma)]
-        for formula in pending:
-            if formula not in self._gates and isinstance(node := self.logic.nodes[formula], Conjunction) and node.parts:
-                self._gates[formula] = node.parts
-                pending += map(abs, node.parts)
+        self._set(lemma)
+        gates = [abs(lemma)]
+        for gate in gates:
+            if gate not in self._gates and isinstance(node := self.logic.nodes[gate], Conjunction):
+                self._gates.add(gate)
+                gates += map(abs, node.parts)
+                self._watch(gate, [gate, *(-part for part in node.parts)])
+                for part in node.parts if -gate not in self.true else ():
+                    self._watch(gate, [part, -gate])
 
-    def cited(self, goal: Formula = 0) -> list[Formula] | None:
-        """The conjunctions that lead to the goal or to a clash, in order. None if they lead to neither."""
-        true, size = self.true, 0
-        if clash := next((x for x in true if -x in true), None):
-            return self._leading_to(-clash, clash)
-        while goal not in true and len(true) > size:
-            size = len(true)
-            for gate, parts in reversed(self._gates.items()):
-                left = [part for part in parts if part not in true]
-                if gate in true:
-                    new, causes = left, [gate]
-                elif not left:
-                    new, causes = [gate], list(parts)
-                elif false := [-part for part in left if -part in true]:
-                    new, causes = [-gate], false[:1]
-                elif len(left) == 1 and -gate in true:
-                    new, causes = [-left[0]], [-gate, *(part for part in parts if part in true)]
-                else:
-                    continue
-                for each in new:
-                    true.setdefault(each, (gate, causes))
-                    if -each in true:
-                        return self._leading_to(-each, each)
-        return self._leading_to(goal) if goal in true else None
+    @contextmanager
+    def supposing(self, literals: Iterable[Formula]) -> Iterator[None]:
+        """Nothing may be added meanwhile."""
+        self._propagate()
+        size, clash = len(self.true), self._clash
+        for literal in literals:
+            self._set(literal)
+        yield
+        while len(self.true) > size:
+            self.true.popitem()
+        self._pending, self._clash = [], clash
 
-    def _leading_to(self, *literals: Formula) -> list[Formula]:
-        needed, pending = set(literals), list(literals)
-        for literal in pending:
-            pending += (new := [x for x in self.true[literal][1] if x not in needed])
-            needed.update(new)
-        return [gate for literal, (gate, _) in self.true.items() if gate and literal in needed]
+    def derivation(self, goal: Formula = 0) -> Derivation | None:
+        """Of a clash, or else of the goal."""
+        self._propagate(goal)
+        if not self._clash and goal not in self.true:
+            return None
+        found, seen = Derivation([], []), set[Formula]()
+
+        def visit(literal: Formula) -> None:
+            seen.add(literal)
+            gate, clause = self.true[literal]
+            for each in clause:
+                if each != literal and -each not in seen:
+                    visit(-each)
+            (found.cited if gate else found.given).append(gate or literal)
+
+        for literal in (-self._clash, self._clash) if self._clash else (goal,):
+            visit(literal)
+        return found
+
+    def _set(self, literal: Formula, gate: Formula = 0, clause: Sequence[Formula] = ()) -> None:
+        if literal not in self.true and not self._clash:
+            self.true[literal], self._clash = (gate, clause), literal if -literal in self.true else 0
+            self._pending.append(literal)
+
+    def _watch(self, gate: Formula, clause: list[Formula]) -> None:
+        clause.sort(key=lambda each: -each in self.true)
+        for literal in clause[:2]:
+            self._watching[-literal].append((gate, clause))
+        if -clause[1] in self.true:
+            self._set(clause[0], gate, clause)
+
+    def _propagate(self, goal: Formula = 0) -> None:
+        true = self.true
+        while self._pending and not self._clash and goal not in true:
+            literal = self._pending.pop(0)
+            for watched in self._watching.pop(literal, ()):
+                gate, clause = watched
+                if clause[0] == -literal:
+                    clause[0], clause[1] = clause[1], clause[0]
+                if clause[0] not in true:
+                    if k := next((k for k in range(2, len(clause)) if -clause[k] not in true), 0):
+                        clause[1], clause[k] = clause[k], clause[1]
+                    else:
+                        self._set(clause[0], gate, clause)
+                self._watching[-clause[1]].append(watched)

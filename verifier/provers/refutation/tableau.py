@@ -13,7 +13,7 @@ from verifier.core.linear import Linear
 from verifier.core.numbers import ONE, ZERO, Irrational, Real, magnitude
 from verifier.kernel.logic import Formula
 from verifier.kernel.polynomials import Monomial, Poly
-from verifier.provers.lp.simplex import TooLong
+from verifier.provers.lp.simplex import TooLong, add_to
 
 Values = dict[Monomial, Real]  # a monomial that is left out is 0
 Value = tuple[Real, Real]
@@ -88,7 +88,7 @@ class Tableau:
     def _add_row(self, variable: int) -> None:
         row: Linear = {}
         for k, weight in self.forms[variable].items():
-            _add(row, weight, self.rows.get(k, {k: ONE}))
+            add_to(row, weight, self.rows.get(k, {k: ONE}))
         real, tiny = (sum((w * self.values[k][j] for k, w in self.forms[variable].items()), ZERO) for j in (0, 1))
         self.rows[variable], self.values[variable] = row, (real, tiny)
 
@@ -128,7 +128,7 @@ class Tableau:
         solved = {k: weight * scale for k, weight in row.items()} | {leaving: -scale}
         for other in self.rows.values():
             if entering in other:
-                _add(other, other.pop(entering), solved)
+                add_to(other, other.pop(entering), solved)
         self.rows[entering] = solved
 
     def _point(self, held: dict[tuple[int, int], Bound]) -> Values:
@@ -150,16 +150,6 @@ def _is_swollen(x: Real) -> bool:
 
 def _breaks(value: Value, bound: Bound) -> bool:
     return value < bound.limit if bound.side > 0 else value > bound.limit
-
-
-def _add(row: Linear, times: Real, other: Linear) -> None:
-    for k, weight in other.items():
-        if k not in row:
-            row[k] = times * weight
-        elif total := row[k] + times * weight:
-            row[k] = total
-        else:
-            del row[k]
 
 
 def _clash(bounds: list[tuple[Bound, Real]]) -> Clash:

@@ -29,6 +29,7 @@ from verifier.kernel.logic import (
 )
 from verifier.kernel.polynomials import Poly, Quotient
 from verifier.kernel.proofs import BUILDERS, RULES, Argument, Kind, Line, Parameter
+from verifier.provers.polynomials import lone
 from verifier.provers.refutation.lemmas import Step
 
 Parents = dict[Formula, tuple[Formula, int]]  # for a node: the one that it is a part of, and its position there
@@ -151,9 +152,8 @@ class _Writer:
 
     def _poly(self, poly: Poly) -> int:
         if poly not in self.polys:
-            atoms = list(poly.atoms())
-            if len(atoms) == 1 and poly.terms == {(atoms[0],): ONE}:
-                self.polys[poly] = self._atom(atoms[0])
+            if only := lone(poly):
+                self.polys[poly] = self._atom(only)
             else:
                 terms = [(weight, [Poly({(atom,): ONE}) for atom in m]) for m, weight in poly.terms.items()]
                 self.polys[poly] = self._line("polynomial", terms)

@@ -24,10 +24,10 @@ from verifier.kernel.polynomials import (
 )
 from verifier.kernel.sets import mixed
 from verifier.kernel.vectors import Vector, number, sorts_of, total, width, witnesses
-from verifier.provers.algebraic.polynomials import over, term
-from verifier.provers.refutation.formulas import atoms_within, vectors_in
+from verifier.provers.polynomials import over, term
+from verifier.provers.refutation.formulas import atoms_within, comparisons, vectors_in
 from verifier.provers.refutation.lemmas import Step
-from verifier.provers.sums.facts import Facts, comparisons
+from verifier.provers.sums.facts import Facts
 from verifier.provers.sums.labels import Labels
 from verifier.provers.sums.weights import matched, ratio
 

@@ -15,8 +15,8 @@ from verifier.core.linear import Relation
 from verifier.core.numbers import ZERO, Real
 from verifier.kernel.logic import Choice, Conjunction, Every, Formula, Inverse, Least, Logic, Positive, Root, Sum
 from verifier.kernel.polynomials import UNIT, Atom, Poly, combination
-from verifier.provers.algebraic.polynomials import term
-from verifier.provers.sums.facts import comparisons
+from verifier.provers.polynomials import term
+from verifier.provers.refutation.formulas import comparisons
 from verifier.provers.sums.summands import Summands
 
 _POINTS = 48

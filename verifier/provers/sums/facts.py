@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -12,10 +12,10 @@ from typing import cast
 from verifier.core.errors import Undecided
 from verifier.core.linear import Relation
 from verifier.core.numbers import ONE
-from verifier.kernel.logic import CURRENT, TRUE, Conjunction, Every, Formula, Logic, Member, Positive
+from verifier.kernel.logic import CURRENT, TRUE, Every, Formula, Logic, Member
 from verifier.kernel.polynomials import UNIT, Atom, Poly, product
 from verifier.provers.refutation.cdcl import Model, Solver
-from verifier.provers.refutation.formulas import compared, row_of
+from verifier.provers.refutation.formulas import compared
 from verifier.provers.refutation.lemmas import Step
 from verifier.provers.refutation.search import Refiner, Search
 from verifier.provers.sums.labels import failing, grouped
@@ -41,20 +41,6 @@ class Fact:
     def guesses(self) -> tuple[Fact, ...]:
         """Those that it rests on, each after its own."""
         return tuple(dict.fromkeys([*(x for parent in self.parents for x in parent.guesses), *[self] * self.guessed]))
-
-
-def comparisons(logic: Logic, formula: Formula) -> Iterator[tuple[Poly, Relation]]:
-    """Those that the formula asserts outright, of every member of their sorts."""
-    node = logic.nodes[abs(formula)]
-    if isinstance(node, Positive):
-        yield row_of(logic, formula)
-    elif isinstance(node, Every) and formula > 0:
-        yield from comparisons(logic, node.body)
-    elif isinstance(node, Conjunction) and formula > 0:
-        found = [each for part in node.parts for each in comparisons(logic, part)]
-        if len(found) == 2 and found == [(found[0][0], ">="), (-found[0][0], ">=")]:
-            found = [(found[1][0], "=")]
-        yield from found
 
 
 def moved(logic: Logic, poly: Poly, labels: Labels) -> Poly:

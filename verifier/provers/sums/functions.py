@@ -30,10 +30,10 @@ from verifier.kernel.logic import (
     Sum,
 )
 from verifier.kernel.polynomials import UNIT, Atom, Monomial, Poly, combination, monomial
-from verifier.provers.algebraic.polynomials import over, scaled, term
-from verifier.provers.refutation.formulas import atoms_within
+from verifier.provers.polynomials import lone, over, scaled, term
+from verifier.provers.refutation.formulas import atoms_within, comparisons
 from verifier.provers.sums.elimination import fixes_an_atom
-from verifier.provers.sums.facts import Fact, Facts, comparisons
+from verifier.provers.sums.facts import Fact, Facts
 from verifier.provers.sums.labels import named_in
 from verifier.provers.sums.nesting import View, nested, summand_of, views
 
@@ -133,7 +133,8 @@ def termwise(logic: Logic, literals: Sequence[Formula], given: Sequence[Fact], g
 
     What is no such sum is multiplied by one that is set to 1, or by a simple affine combination of those.
     """
-    ones = [summand_of(logic, atom) for x in given if x.relation == "=" and (atom := _set_to_one(x.poly))]
+    set_to_one = (lone(UNIT + x.poly) or lone(UNIT - x.poly) for x in given if x.relation == "=")
+    ones = [summand_of(logic, atom) for atom in set_to_one if atom]
     for node in (logic.nodes[literal] for literal in literals if literal > 0):
         assert isinstance(node, Positive)
         common = reduce(and_, map(Counter, node.poly.terms))
@@ -148,11 +149,6 @@ def termwise(logic: Logic, literals: Sequence[Formula], given: Sequence[Fact], g
             beyond = (a + a - b for a, b in permutations(weights, 2) if len(weights) == 2)
             sides = (poly + rest * each for each in [*mean, *weights, *beyond]) if rest.terms else [poly]
             yield from (guess(-each, ">=") for each in sides if each.terms)
-
-
-def _set_to_one(poly: Poly) -> Atom | None:
-    atoms = list(poly.atoms())
-    return atoms[0] if len(atoms) == 1 and term(atoms[0]) - UNIT in (poly, -poly) else None
 
 
 def _summands(logic: Logic, m: Monomial) -> dict[int, Poly]:

@@ -7,7 +7,7 @@ from functools import partial
 
 from verifier.kernel.logic import Formula, HasInfimum, Logic, Positive, Witness
 from verifier.kernel.polynomials import Poly, Quotient, Scalar, quotient
-from verifier.provers.algebraic.polynomials import over
+from verifier.provers.polynomials import over
 from verifier.provers.refutation.bounds import infima
 from verifier.provers.refutation.cdcl import Model
 from verifier.provers.refutation.lemmas import Step

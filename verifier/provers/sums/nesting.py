@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from verifier.kernel.logic import Logic, Sum
 from verifier.kernel.polynomials import Atom, Monomial, Poly, monomial
-from verifier.provers.algebraic.polynomials import cofactor
+from verifier.provers.polynomials import cofactor
 
 
 class View(NamedTuple):

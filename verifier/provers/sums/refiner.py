@@ -14,18 +14,18 @@ from verifier.core.linear import Relation
 from verifier.kernel.logic import FALSE, Every, Formula, ForVectors, Sum
 from verifier.kernel.polynomials import Atom, Poly
 from verifier.provers.algebraic.cases import Method
-from verifier.provers.algebraic.polynomials import term
 from verifier.provers.algebraic.refiner import refuting, refuting_by_pivots
+from verifier.provers.polynomials import term
 from verifier.provers.refutation.arithmetic import Arithmetic, evaluated
 from verifier.provers.refutation.cdcl import Model, Solver
-from verifier.provers.refutation.formulas import parts_of
+from verifier.provers.refutation.formulas import comparisons, parts_of
 from verifier.provers.refutation.lemmas import Lemmas, Step
 from verifier.provers.refutation.search import Refiner, Search
 from verifier.provers.refutation.tableau import Clash
 from verifier.provers.sums.candidates import Candidates
 from verifier.provers.sums.conjectures import Samples
 from verifier.provers.sums.elimination import boiled_down, fixes_an_atom
-from verifier.provers.sums.facts import Fact, Facts, comparisons, pushed
+from verifier.provers.sums.facts import Fact, Facts, pushed
 from verifier.provers.sums.functions import (
     about_functions,
     bounded_extrema,

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from verifier.core.linear import Relation
 from verifier.kernel.logic import CURRENT, Member
 from verifier.kernel.polynomials import UNIT, Atom, Monomial, Poly, monomial
-from verifier.provers.algebraic.polynomials import cofactor, degree, term
+from verifier.provers.polynomials import cofactor, degree, term
 from verifier.provers.sums.facts import Fact, Facts, moved
 from verifier.provers.sums.labels import grouped, named_in
 from verifier.provers.sums.nesting import View, nested, summand_of, views_of
