@@ -109,6 +109,7 @@ class Solver:
         self._triggers: dict[Formula, tuple[Monomial, ...]] = {}
         self._activity: defaultdict[Formula, float] = defaultdict(float)
         self._weight, self._conflicts, self._patience = 1.0, 0, _FEW_CONFLICTS
+        self._refined = False  # whether the theory has had to judge a model
         self._rewritings: list[tuple[int, Rewriting]] = []  # each with the level at which its equations hold
 
     def assume(self, formula: Formula) -> None:
@@ -121,8 +122,10 @@ class Solver:
         while self.refutation is None:
             self.logic.clock.tick()
             try:
-                if (model := self._advance()) and self.theory.refine(self, model):
-                    return model
+                if model := self._advance():
+                    self._refined = True
+                    if self.theory.refine(self, model):
+                        return model
             except Conflict as conflict:
                 self._learn(conflict.reason)
                 self._conflicts += 1
@@ -131,12 +134,14 @@ class Solver:
         return None
 
     def _hand_over(self) -> None:
+        """Closing only some cases starts the search anew. That is not worth it once refiners have worked on a case."""
         from verifier.provers.refutation.clause_log import closing  # few proofs need it
 
         facts, self._patience = dict(self.facts), self._conflicts * 2
         with suppress(Undecided):
             self._add_definitions(facts)
-            if not (step := closing(self.lemmas, self.arithmetic, facts, self.supposed, self._conflicts * _Z3_STEPS)):
+            steps = self._conflicts * _Z3_STEPS
+            if not (step := closing(self.lemmas, self.arithmetic, facts, self.supposed, steps, not self._refined)):
                 return
             self.facts = facts
             if step.formula == (-self.supposed or FALSE):

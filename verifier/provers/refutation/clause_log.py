@@ -23,15 +23,15 @@ from verifier.provers.refutation.tableau import Clash
 
 
 def closing(
-    lemmas: Lemmas, arithmetic: Arithmetic, facts: Mapping[Formula, Step], supposed: Formula, steps: int
+    lemmas: Lemmas, arithmetic: Arithmetic, facts: Mapping[Formula, Step], supposed: Formula, steps: int, some: bool
 ) -> Step | None:
-    """That what is `supposed` is false, unless that is 0, or else that an existential holds which is not yet opened.
+    """That what is `supposed` is false; or, if that is 0, a refutation of the facts. z3 gets so many of its own steps.
 
-    With neither it is a refutation of the facts. z3 gets so many of its own steps.
+    If closing `some` cases will do, the step may leave those in which an existential holds that is not yet opened.
     """
     logic, goal = lemmas.logic, [supposed] * bool(supposed)
     problem = _Problem(logic, [*facts, *goal])
-    later = [-x for x in problem.existentials if not (lemmas.attached.get(x) or x == supposed or x in facts)]
+    later = [-x for x in problem.existentials if some and not (lemmas.attached.get(x) or x == supposed or x in facts)]
     assumed = dict.fromkeys([*goal, *later])
     if (log := smt.clause_log(problem.text(later), steps, logic.clock, problem.literal)) is None:
         return None
