@@ -11,7 +11,7 @@ from verifier.core.errors import InputError, NotConstant, Undecided, ValueFault
 from verifier.core.terms import SET_KINDS, VECTOR_KINDS, Kind, Op, Term
 from verifier.ground import arithmetic, lists, relations, sets
 from verifier.ground.context import Context
-from verifier.ground.kinds import as_claim, as_list, as_numeric, as_sets, placed
+from verifier.ground.kinds import as_claim, as_list, as_numeric, as_sets, common_frame, placed
 from verifier.ground.probe import probe
 from verifier.ground.values import Choice, Empty, Family, Function, Items, Mapped, NoMembers, Structure, Value, kind_of
 
@@ -42,6 +42,15 @@ class Sifted(Items):
         if name == "unordered":
             raise NotConstant(_VARIES)
         raise AttributeError(name)
+
+
+class NoGambles(Items):
+    """What a filter leaves of gambles on a frame, if that is none of them. A fold of it is a gamble all the same."""
+
+    def __init__(self, frame: Term) -> None:
+        super().__init__(())
+        Structure.__init__(self, frame)
+        self.frame = frame
 
 
 def ranging(ctx: Context, folding: Folding, names: tuple[str, ...], domain: Value, rest: Function) -> Value:
@@ -99,6 +108,11 @@ def listed(ctx: Context, clauses: Sifted) -> Value:
         items = clauses.walk(Folding(joined, when, Function(lambda item: Items([item]), "listed")))
     except Undecided:
         return clauses
+    if isinstance(items, Items) and not items.unordered:
+        with suppress(Undecided, InputError):
+            found = _samples(ctx, clauses)
+            if found and all(kind_of(each) in VECTOR_KINDS for each in found):
+                items = NoGambles(common_frame(ctx, found))
     return Choice(lacking[0], items, items) if lacking else items
 
 
@@ -158,6 +172,8 @@ def _needing(ctx: Context, result: Value, claim: Term) -> Value:
 def folded(ctx: Context, name: str, function: Callable[..., Value], *args: Value) -> Value:
     """A built-in function, which goes through the clauses of its one argument if it is a fold that can."""
     clauses = args[0]
+    if isinstance(clauses, NoGambles) and len(args) == 1 and name in ("sum", "product", "min", "max"):
+        return placed(ctx, function(clauses), clauses.frame)
     if len(args) > 1 or not isinstance(clauses, Sifted):
         return function(*args)
     same = Function(lambda item: item, name)
