@@ -53,6 +53,8 @@ class Sweep:
         self._fault: InputError | None = None
         self._everywhere = False  # whether a general proof has cleared the whole scope
         self._stuck = False  # whether the kernel's provers have failed at some size in this round
+        # Where an earlier quest's proof, which would have served this one too, was slower than the search.
+        self._unproved = {each.size for each in self.attempts.exhausted(1) if each[1:] in quest.absent}
         listed = sorted(self.scope.sizes(), key=lambda size: math.prod(filter(None, size))) if self.endless else []
         self._most = dict(zip(listed, _OPEN_EFFORTS, strict=False))
         self._upcoming: Iterator[Size] = iter(self._most) if self.endless else self.scope.sizes()
@@ -188,7 +190,7 @@ class Sweep:
         proof = partial(self._proved, size, steps if self.hit else max(steps, least, _SHARE * self._work[size]))
         finds = partial(self.attempts.finds, shown=self.smallest)
         floats = partial(self._found, size, finds, steps_at(-1) * 2**effort // 2 * (1 if self.quest.unlikely else 8))
-        if self.hit:  # no verdict will need a proof
+        if self.hit or size in self._unproved:  # no verdict will need a proof, or none is likely soon
             order = [search, floats, proof]
         elif self.quest.unlikely and size != next(iter(self._efforts)):
             order = [proof, search, floats]
