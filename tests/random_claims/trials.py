@@ -90,7 +90,7 @@ def by_reference(trial, ask):
         return Outcome("reference open")
     (found,) = ask(trial.check(*trial.terms))
     if found.any_worlds and found.word in expected:
-        wider = replace(trial, head=re.sub(r"\S+ worlds", "1..4 worlds", trial.head)).expected()
+        wider = replace(trial, head=re.sub(r"\S+ worlds", "2..4 worlds", trial.head)).expected()
         expected = expected if "certified" in wider else wider
     if found.word in expected:
         return Outcome("agreed", found.word)
