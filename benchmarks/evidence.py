@@ -26,7 +26,8 @@ FOLDERS = ("tests/cases", "properties")
 PACKAGE = Path(__file__).resolve().parent.parent / "verifier"
 TRUSTED = {
     "the kernel": "kernel/*.py",
-    "exact arithmetic": "core/numbers.py core/surds.py core/algebra.py core/scope.py core/verdicts.py",
+    "exact arithmetic": "core/numbers.py core/surds.py core/polynomials.py core/algebra.py",
+    "sizes and verdicts": "core/scope.py core/verdicts.py",
     "the front end: parsing": "lang/*.py lang/grammar.lark core/files.py core/decimals.py",
     "the front end: elaboration": "elaborate/*.py space/worlds.py space/scale.py",
     "the front end: tables": "tables/**/*.py space/opinions.py space/phrases.py space/rounding.py space/requests.py",

@@ -13,9 +13,9 @@ from flint import fmpq
 
 from verifier.core import numbers
 from verifier.core.algebra import partitions
+from verifier.core.polynomials import Quotient
 from verifier.kernel import logic as kinds
 from verifier.kernel.logic import CURRENT, WORLDS, Sort, Witness
-from verifier.kernel.polynomials import Quotient
 from verifier.kernel.sets import member
 from verifier.kernel.vectors import LINE, number, sorts_of, width, witnesses
 

@@ -8,10 +8,10 @@ from flint import fmpq
 
 from verifier.core.clock import Clock
 from verifier.core.errors import Undecided
+from verifier.core.polynomials import combination, constant, product
 from verifier.core.scope import Size
 from verifier.kernel.check import Obligation, Question
 from verifier.kernel.logic import TRUE, Logic, Witness
-from verifier.kernel.polynomials import combination, constant, product
 from verifier.kernel.proofs import require_refuted
 from verifier.provers.refiners import REFINERS
 from verifier.provers.refutation.arithmetic import pinned

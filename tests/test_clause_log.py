@@ -8,10 +8,10 @@ from flint import fmpq
 
 from verifier.core.clock import Clock
 from verifier.core.errors import Undecided
+from verifier.core.polynomials import UNIT, combination
 from verifier.core.scope import Size
 from verifier.kernel.check import Question
 from verifier.kernel.logic import TRUE, Logic, Witness
-from verifier.kernel.polynomials import UNIT, combination
 from verifier.kernel.proofs import require_refuted
 from verifier.provers import smt
 from verifier.provers.refutation import cdcl, clause_log

@@ -13,12 +13,12 @@ from support import ROOT, one
 
 from verifier.core.clock import Clock
 from verifier.core.errors import EvidenceError, Undecided
+from verifier.core.polynomials import Quotient
 from verifier.core.results import Evidence
 from verifier.core.scope import Size
 from verifier.kernel import lists, rules
 from verifier.kernel.check import Obligation, Question
 from verifier.kernel.logic import TRUE, Closure, ForItems, Logic, Witness
-from verifier.kernel.polynomials import Quotient
 from verifier.kernel.vectors import number
 from verifier.provers.attempts import Attempts, steps_at
 from verifier.provers.metered import Metered

@@ -10,13 +10,13 @@ from support import verdict
 
 from verifier.core.clock import Clock
 from verifier.core.errors import EvidenceError
+from verifier.core.polynomials import Quotient, constant
 from verifier.core.scope import CLOSED, Onward, Size
 from verifier.core.verdicts import Evidence, Verdict
 from verifier.kernel import rules
 from verifier.kernel.check import Proof, check, obligations
 from verifier.kernel.evaluation import Evaluation
 from verifier.kernel.logic import TRUE, Closure, ForVectors, Logic, Witness
-from verifier.kernel.polynomials import Quotient, constant
 from verifier.kernel.proofs import Hole, Line
 from verifier.kernel.sets import Passing, Point, Sums, below, cone
 from verifier.kernel.vectors import LINE, Partial, Vector, number

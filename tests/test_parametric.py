@@ -7,12 +7,12 @@ from elaborated import has_proof
 from flint import fmpq
 
 from verifier.core.clock import Clock
+from verifier.core.polynomials import UNIT, combination, constant
 from verifier.core.scope import Size
 from verifier.geometry.budget import Budget
 from verifier.geometry.programs import Programs
 from verifier.kernel.check import Obligation, Question
 from verifier.kernel.logic import Logic, Named, Witness
-from verifier.kernel.polynomials import UNIT, combination, constant
 from verifier.kernel.separation import nearest, separation
 from verifier.provers.algebraic import nlsat
 from verifier.provers.lp.maximizer import Maximizer

@@ -7,9 +7,9 @@ from flint import fmpq, fmpq_mat
 
 from verifier.core.algebra import Algebra
 from verifier.core.clock import Clock
+from verifier.core.polynomials import dot, plus, times
 from verifier.kernel.logic import Closure, Logic
 from verifier.kernel.polyhedra import passing, vertices
-from verifier.kernel.polynomials import dot, plus, times
 from verifier.kernel.sets import HalfSpace, Intersection, Passing, Simplex, member
 from verifier.kernel.vectors import Vector
 

@@ -12,13 +12,13 @@ from support import one
 from verifier.core.algebra import Algebra
 from verifier.core.clock import Clock
 from verifier.core.errors import EvidenceError
+from verifier.core.polynomials import Factor, Quotient, quotient
 from verifier.core.results import Evidence
 from verifier.core.scope import Size
 from verifier.kernel import logic as kinds
 from verifier.kernel import predicates, sets
 from verifier.kernel.check import Question
 from verifier.kernel.logic import CURRENT, TRUE, WORLDS, Closure, Logic, Sort, Witness
-from verifier.kernel.polynomials import Factor, Quotient, quotient
 from verifier.kernel.proofs import RULES
 from verifier.kernel.vectors import LINE, Vector, filled, total
 

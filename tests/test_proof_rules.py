@@ -12,6 +12,7 @@ from verifier.core import numbers
 from verifier.core.algebra import Algebra, partitions
 from verifier.core.clock import Clock
 from verifier.core.errors import EvidenceError, Undecided
+from verifier.core.polynomials import UNIT, Factor, Quotient, combination, constant, plus, quotient, times
 from verifier.kernel import lists, predicates, sets, vectors
 from verifier.kernel.logic import (
     CURRENT,
@@ -27,7 +28,6 @@ from verifier.kernel.logic import (
     Sort,
     Witness,
 )
-from verifier.kernel.polynomials import UNIT, Factor, Quotient, combination, constant, plus, quotient, times
 from verifier.kernel.proofs import BUILDERS, RULES, Line, require_refuted
 from verifier.kernel.vectors import LINE, Vector
 

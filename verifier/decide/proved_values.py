@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from verifier.core.errors import InputError, Undecided, ValueFault
 from verifier.core.numbers import Real
+from verifier.core.polynomials import Quotient
 from verifier.core.scope import Size
 from verifier.elaborate.formulas import apply, bind, both
 from verifier.elaborate.relations import equal
@@ -16,7 +17,6 @@ from verifier.geometry.intervals import Interval
 from verifier.kernel.check import Obligation, Question
 from verifier.kernel.evaluation import Evaluation
 from verifier.kernel.logic import TRUE, Logic, Witness
-from verifier.kernel.polynomials import Quotient
 from verifier.kernel.rules import atom_of
 from verifier.kernel.terms import NUMBER, VALUES, Binder, Constant, Op, Statement, Term
 from verifier.kernel.vectors import Vector

@@ -8,7 +8,7 @@ from typing import assert_never
 
 from verifier.elaborate.formulas import FINEST, parts, upwards
 from verifier.elaborate.values import Assessment, Items, Typed, Value
-from verifier.kernel.polynomials import Data
+from verifier.kernel.data import Data
 from verifier.kernel.terms import Apply, Bind, Constant, Listed, Term, Variable
 
 

@@ -14,14 +14,15 @@ from flint import fmpq
 from verifier.core.algebra import Algebra
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ONE, ZERO
+from verifier.core.polynomials import UNIT, Quotient
 from verifier.core.scope import Size
 from verifier.kernel import events, lists, runs, set_operations
+from verifier.kernel.data import Data
 from verifier.kernel.lists import MISSING, Items, Rule, whole
 from verifier.kernel.logic import FALSE, TRUE, WORLDS, Closure, ForAlgebras, ForItems, Formula, ForVectors, Frame, Logic
 from verifier.kernel.logic import ForSets, Member, Sort
 from verifier.kernel.meanings import STRUCTURAL, least_counts, meanings
 from verifier.kernel.polyhedra import passing
-from verifier.kernel.polynomials import UNIT, Data, Quotient
 from verifier.kernel.runs import Run
 from verifier.kernel.sets import Set, Shape, Test, exists, fails, intersection, member, some
 from verifier.kernel.terms import CLAIM, Apply, Bind, Binder, Constant, Listed, ListOf, Op, Term, Variable

@@ -6,8 +6,9 @@ from functools import reduce
 from verifier.core.algebra import Algebra
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ONE, ZERO
+from verifier.core.polynomials import Quotient, Scalar, minus, times
+from verifier.kernel.data import Data
 from verifier.kernel.logic import FALSE, TRUE, Closure, Formula, ForVectors, Frame, Logic, Sort
-from verifier.kernel.polynomials import Data, Quotient, Scalar, minus, times
 from verifier.kernel.vectors import BadInput, Partial, Vector, cells_of, coarsen, everywhere, filled, inner, is_level
 from verifier.kernel.vectors import number, pointwise, refined, require, total
 

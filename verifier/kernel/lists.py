@@ -12,9 +12,9 @@ from verifier.core import limits
 from verifier.core.algebra import Algebra, count_partitions, partitions
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ONE
+from verifier.kernel.data import Data
 from verifier.kernel.events import is_binary
 from verifier.kernel.logic import FALSE, TRUE, Closure, ForItems, Formula, Frame, Logic
-from verifier.kernel.polynomials import Data
 from verifier.kernel.runs import Items as Items, Run, each, position, require_plain, run
 from verifier.kernel.set_operations import polytope
 from verifier.kernel.sets import Point, Set, alternatives, exists

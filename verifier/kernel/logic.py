@@ -16,8 +16,9 @@ from verifier.core.algebra import Algebra
 from verifier.core.clock import Clock
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ONE, Real
-from verifier.kernel.polynomials import UNIT, Atom, Data, Factor, Poly, Quotient, Scalar, as_quotient, combination
-from verifier.kernel.polynomials import factors_in, minus, product, quotient, times, without
+from verifier.core.polynomials import UNIT, Atom, Factor, Poly, Quotient, Scalar, as_quotient, combination, minus
+from verifier.core.polynomials import product, quotient, times, without
+from verifier.kernel.data import Data, factors_in
 
 T = TypeVar("T")
 V = TypeVar("V", covariant=True)

@@ -5,11 +5,11 @@ from functools import partial
 
 from verifier.core import algebra
 from verifier.core.numbers import ONE
+from verifier.core.polynomials import plus, times
 from verifier.core.scope import Size
 from verifier.kernel import events, lists, runs, vectors
 from verifier.kernel import set_operations as on_sets
 from verifier.kernel.logic import AGENTS, FALSE, TRUE, VERTICES, WORLDS, Frame, Logic, Sort
-from verifier.kernel.polynomials import plus, times
 from verifier.kernel.sets import Intersection, Map, Point, Set, Simplex, complement, intersection, member, union
 from verifier.kernel.terms import Op
 from verifier.kernel.vectors import LINE, Partial, Vector, cells_of, everywhere, filled, folded, number, shared

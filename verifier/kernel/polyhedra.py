@@ -2,8 +2,8 @@
 
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ONE, ZERO, Real, total
+from verifier.core.polynomials import Monomial, Poly, Quotient, combination, quotient
 from verifier.kernel.logic import Choice, Closure, Conjunction, Formula, Frame, Logic, Named, Positive, Sort
-from verifier.kernel.polynomials import Monomial, Poly, Quotient, combination, quotient
 from verifier.kernel.sets import HalfSpace, Intersection, Passing, Point, Set, Simplex, Test, intersection, member
 from verifier.kernel.sets import union
 from verifier.kernel.vectors import Vector, witnesses

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from verifier.core.errors import EvidenceError
 from verifier.core.numbers import ONE, ZERO
+from verifier.core.polynomials import Scalar, minus, plus
 from verifier.kernel.logic import TRUE, Belongs, Closure, Formula, ForSets, Logic
-from verifier.kernel.polynomials import Scalar, minus, plus
 from verifier.kernel.rules import as_vectors, implies, node_of
 from verifier.kernel.set_operations import posi
 from verifier.kernel.sets import Hull, Point, Posi, Set, Shape, Test, Unknown, bounded, complement, exists, member

@@ -14,10 +14,10 @@ from flint import fmpq
 
 from verifier.core.errors import EvidenceError
 from verifier.core.numbers import ONE, Irrational, Real
+from verifier.core.polynomials import Factor, Poly, combination, monomial, quotient
 from verifier.kernel import predicates, rules, separation
 from verifier.kernel.logic import FALSE, TRUE, Conjunction, Every, Formula, Inverse, Logarithm, Logic, Root, Witness
 from verifier.kernel.logic import Exponential, Least, Member, Named, Power, Product
-from verifier.kernel.polynomials import Factor, Poly, combination, monomial, quotient
 from verifier.kernel.vectors import MOST_DEGREE
 
 Argument = int | Real | tuple["Argument", ...]

@@ -8,12 +8,13 @@ from verifier.core import numbers
 from verifier.core.algebra import Algebra
 from verifier.core.errors import EvidenceError
 from verifier.core.numbers import ONE, ZERO, Real
+from verifier.core.polynomials import UNIT, Atom, Poly, Quotient, Scalar, combination, constant
+from verifier.core.polynomials import product as multiplied
 from verifier.kernel import lists
+from verifier.kernel.data import factors_in
 from verifier.kernel.logic import CURRENT, TRUE, WORLDS, Choice, Closure, Conjunction, Every, ForAlgebras, ForItems
 from verifier.kernel.logic import Formula, ForVectors, HasInfimum, Inverse, Logic, Positive, Root, Sort, Witness
 from verifier.kernel.logic import Exponential, Frame, Least, Logarithm, Power, Product, Same
-from verifier.kernel.polynomials import UNIT, Atom, Poly, Quotient, Scalar, combination, constant, factors_in
-from verifier.kernel.polynomials import product as multiplied
 from verifier.kernel.sets import Test, anything, below, exists
 from verifier.kernel.vectors import LINE, Partial, Vector, cells_of, width, witnesses
 

@@ -6,10 +6,11 @@ from typing import cast
 from flint import fmpq
 
 from verifier.core.errors import Undecided
+from verifier.core.polynomials import UNIT, Quotient, Scalar, plus, times
 from verifier.kernel import events
+from verifier.kernel.data import Data
 from verifier.kernel.logic import CURRENT, TRUE, Closure, Formula, Frame, Least, Logic, Member, Named, Product, Sort
 from verifier.kernel.logic import WORLDS, Witness
-from verifier.kernel.polynomials import UNIT, Data, Quotient, Scalar, plus, times
 from verifier.kernel.sets import Point, Set, across, blend, complement
 from verifier.kernel.terms import Op
 from verifier.kernel.vectors import Partial, Vector, indexed_by, number, pointwise, summed

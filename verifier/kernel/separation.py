@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from verifier.core.errors import EvidenceError
 from verifier.core.numbers import ONE, ZERO
+from verifier.core.polynomials import Poly, Scalar, dot, minus, plus, quotient
 from verifier.kernel.logic import TRUE, Closure, Formula, Logic
-from verifier.kernel.polynomials import Poly, Scalar, dot, minus, plus, quotient
 from verifier.kernel.sets import exists
 from verifier.kernel.vectors import LINE, Vector
 

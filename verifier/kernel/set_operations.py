@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import product
 
 from verifier.core.numbers import ONE, ZERO
+from verifier.core.polynomials import Quotient, Scalar, minus, plus, times
 from verifier.kernel import events
 from verifier.kernel.logic import FALSE, TRUE, Closure, Formula, Frame, HasInfimum, Least, Logic, Sort
 from verifier.kernel.polyhedra import vertices
-from verifier.kernel.polynomials import Quotient, Scalar, minus, plus, times
 from verifier.kernel.sets import Blend, Each, Hull, Image, Intersection, Map, Passing, Point, Posi, Preimage, Rays, Set
 from verifier.kernel.sets import Simplex, Sums, Union, Whenever, across, alternatives, anything, blend, each_part
 from verifier.kernel.sets import exists, fails, family, intersection, is_conic, is_convex, is_points, lacking, member

@@ -15,8 +15,9 @@ from flint import fmpq
 
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ONE, ZERO, Real
+from verifier.core.polynomials import Quotient, Scalar, dot, minus, plus, times
+from verifier.kernel.data import Data
 from verifier.kernel.logic import CURRENT, TRUE, Belongs, Closure, Formula, ForVectors, Frame, Logic, Member, Sort
-from verifier.kernel.polynomials import Data, Quotient, Scalar, dot, minus, plus, times
 from verifier.kernel.vectors import LINE, Vector, cells_of, divided, everywhere, filled, in_simplex, inner, marginal
 from verifier.kernel.vectors import indexed_by, number, pointwise, scaled, shared, sorts_of, summed
 

@@ -9,9 +9,10 @@ from verifier.core import numbers
 from verifier.core.algebra import Algebra
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ONE, ZERO
+from verifier.core.polynomials import Quotient, Scalar, as_quotient, dot, minus, plus, quotient, times
+from verifier.kernel.data import Data
 from verifier.kernel.logic import CURRENT, FALSE, TRUE, WORLDS, Exponential, Formula, Frame, Logarithm, Logic, Power
 from verifier.kernel.logic import Partial as Partial, Root, Sort, Witness
-from verifier.kernel.polynomials import Data, Quotient, Scalar, as_quotient, dot, minus, plus, quotient, times
 
 LINE = Algebra([frozenset([-1])])  # the frame of a number
 MOST_DEGREE = 1_000  # of a power or a root of a variable

@@ -6,13 +6,13 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
+from verifier.core.polynomials import Poly
 from verifier.kernel.logic import (
     FALSE,
     TRUE,
     Conjunction,
     Formula,
 )
-from verifier.kernel.polynomials import Poly
 from verifier.lean.fractions import Fraction, Fractions, Link
 from verifier.lean.table import Table, ratio, rational
 from verifier.lean.terms import (

@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 from flint import fmpq
 
 from verifier.core import numbers
+from verifier.core.polynomials import UNIT, Poly, constant, product
 from verifier.kernel.logic import (
     CURRENT,
     FALSE,
@@ -29,7 +30,6 @@ from verifier.kernel.logic import (
     Same,
     Sum,
 )
-from verifier.kernel.polynomials import UNIT, Poly, constant, product
 from verifier.lean.table import Table, number, rational
 from verifier.lean.terms import (
     CALL,

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from verifier.core.polynomials import Factor, Quotient, Scalar, quotient
 from verifier.kernel.logic import Belongs, Closure, Formula
-from verifier.kernel.polynomials import Factor, Quotient, Scalar, quotient
 from verifier.kernel.sets import Passing, Posi, Set, Unknown
 from verifier.kernel.vectors import Vector
 from verifier.lean.fractions import Fraction, Link

@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import cache, partial, reduce
 
 from verifier.core.algebra import Algebra
+from verifier.core.polynomials import UNIT, Factor, Poly, Quotient, Scalar, as_quotient
+from verifier.kernel.data import factors_in
 from verifier.kernel.logic import (
     WORLDS,
     Closure,
@@ -19,7 +21,6 @@ from verifier.kernel.logic import (
     Sort,
     Witness,
 )
-from verifier.kernel.polynomials import UNIT, Factor, Poly, Quotient, Scalar, as_quotient, factors_in
 from verifier.kernel.sets import Intersection, Outside, Point, Posi, Set, Union, Unknown
 from verifier.kernel.vectors import LINE, Vector, indexed_by, witnesses
 from verifier.lean.formulas import Formulas, negation

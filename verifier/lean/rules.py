@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import cast
 
+from verifier.core.polynomials import Poly, Scalar
 from verifier.kernel import sets
 from verifier.kernel.logic import Formula, ForSets, ForVectors, Member
-from verifier.kernel.polynomials import Poly, Scalar
 from verifier.kernel.rules import as_vectors, node_of
 from verifier.kernel.set_operations import posi
 from verifier.lean.formulas import negation

@@ -7,8 +7,8 @@ import math
 from flint import fmpq, fmpz
 
 from verifier.core.errors import Undecided
+from verifier.core.polynomials import Poly, constant
 from verifier.kernel.logic import Formula, Logarithm, Power
-from verifier.kernel.polynomials import Poly, constant
 from verifier.kernel.rules import atom_of
 from verifier.lean.rules import Rules
 from verifier.provers.refiners import REFINERS

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from verifier.core.numbers import ONE, Real
+from verifier.core.polynomials import Atom, Poly
 from verifier.kernel.logic import (
     CURRENT,
     TRUE,
@@ -36,7 +37,6 @@ from verifier.kernel.logic import (
     Sum,
     Witness,
 )
-from verifier.kernel.polynomials import Atom, Poly
 from verifier.lean.terms import (
     ANY_SIZE,
     ARRAY,

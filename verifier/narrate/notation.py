@@ -11,6 +11,8 @@ from flint import fmpq
 from verifier.core.approximation import approximate
 from verifier.core.errors import Undecided, ValueFault
 from verifier.core.numbers import ONE, Real
+from verifier.core.polynomials import UNIT, Atom, Monomial, Poly, Quotient, Scalar, as_quotient
+from verifier.core.polynomials import product as multiplied
 from verifier.kernel import sets
 from verifier.kernel.logic import (
     CURRENT,
@@ -39,8 +41,6 @@ from verifier.kernel.logic import (
     Sum,
     Witness,
 )
-from verifier.kernel.polynomials import UNIT, Atom, Monomial, Poly, Quotient, Scalar, as_quotient
-from verifier.kernel.polynomials import product as multiplied
 from verifier.kernel.vectors import LINE, Vector, witnesses
 from verifier.narrate.names import Names
 from verifier.provers.polynomials import factors, term

@@ -13,8 +13,8 @@ from enum import Enum, auto
 from functools import cache
 from typing import cast
 
+from verifier.core.polynomials import Atom, Poly
 from verifier.kernel.logic import CURRENT, FALSE, WORLDS, Conjunction, Every, Formula, ForVectors, Logic, Sum
-from verifier.kernel.polynomials import Atom, Poly
 from verifier.narrate.deductions import GOAL, SUPPOSED, Deduction, Use
 from verifier.narrate.notation import comparison
 

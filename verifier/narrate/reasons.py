@@ -7,6 +7,7 @@ from typing import cast
 
 from verifier.core.errors import counted
 from verifier.core.numbers import ONE, Real, magnitude
+from verifier.core.polynomials import UNIT, Poly, Scalar
 from verifier.kernel.logic import (
     CURRENT,
     FALSE,
@@ -23,7 +24,6 @@ from verifier.kernel.logic import (
     Product,
     Root,
 )
-from verifier.kernel.polynomials import UNIT, Poly, Scalar
 from verifier.kernel.vectors import Vector
 from verifier.narrate.deductions import UNTOLD, Use
 from verifier.narrate.notation import Notation, comparison, number

@@ -9,7 +9,7 @@ from typing import cast
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from verifier.core.numbers import ONE, ZERO, Real, magnitude, product, total
-from verifier.kernel.polynomials import Atom, Monomial, Poly
+from verifier.core.polynomials import Atom, Monomial, Poly
 
 _REMEMBERED = 4_096
 _MOST_ATOMS = 100  # of a polynomial that is factored; flint cannot be stopped, and takes seconds on hundreds

@@ -10,8 +10,8 @@ from operator import itemgetter
 
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ZERO
+from verifier.core.polynomials import UNIT, Atom, Poly
 from verifier.geometry.budget import Budget
-from verifier.kernel.polynomials import UNIT, Atom, Poly
 from verifier.provers.algebraic import facts, positivstellensatz, squares
 from verifier.provers.algebraic.facts import Fact
 from verifier.provers.algebraic.system import MOST_TERMS, Contradiction, System

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from verifier.core.polynomials import UNIT, Poly
 from verifier.kernel.logic import Inverse, Logic, Root
-from verifier.kernel.polynomials import UNIT, Poly
 from verifier.provers.algebraic import facts
 from verifier.provers.algebraic.facts import By, Equation, Fact
 

@@ -9,9 +9,9 @@ from functools import partial
 from flint import fmpq, fmpq_mpoly
 
 from verifier.core.numbers import ZERO, Real
+from verifier.core.polynomials import Atom, constant
 from verifier.geometry.budget import Budget
 from verifier.kernel.logic import Logic
-from verifier.kernel.polynomials import Atom, constant
 from verifier.provers.algebraic.chart import Chart, Refuted, Useless
 from verifier.provers.algebraic.facts import Fact
 from verifier.provers.algebraic.pivoting import Move, is_usable, readings, size

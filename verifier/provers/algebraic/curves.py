@@ -13,8 +13,8 @@ from itertools import chain
 from flint import fmpq, fmpq_mpoly
 
 from verifier.core.numbers import Real
+from verifier.core.polynomials import UNIT, Atom, Scalar, quotient
 from verifier.kernel.logic import Conjunction, Formula, Logic, Positive
-from verifier.kernel.polynomials import UNIT, Atom, Scalar, quotient
 from verifier.kernel.vectors import witnesses
 from verifier.provers.algebraic.premises import fact_of
 from verifier.provers.algebraic.rows import layers

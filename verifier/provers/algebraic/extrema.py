@@ -7,8 +7,8 @@ from functools import cache
 from typing import NamedTuple
 
 from verifier.core.numbers import ONE, magnitude
+from verifier.core.polynomials import Atom, Poly
 from verifier.kernel.logic import Choice, Logic, Positive
-from verifier.kernel.polynomials import Atom, Poly
 from verifier.provers.algebraic import facts
 from verifier.provers.algebraic.facts import By, Fact
 from verifier.provers.polynomials import atoms_of, directions, over, ratio, scaled, term

@@ -9,7 +9,7 @@ from functools import cached_property, reduce
 from typing import NamedTuple
 
 from verifier.core.numbers import ONE, ZERO, Real, magnitude
-from verifier.kernel.polynomials import UNIT, Poly, combination, constant
+from verifier.core.polynomials import UNIT, Poly, combination, constant
 from verifier.provers.polynomials import ratio, scaled
 
 

@@ -11,8 +11,8 @@ from typing import cast
 
 from verifier.core.algebra import Algebra
 from verifier.core.numbers import ONE, ZERO
+from verifier.core.polynomials import UNIT, Atom, Poly, Scalar, as_quotient, dot, plus, quotient, times
 from verifier.kernel.logic import Closure, Conjunction, Formula, ForVectors, Logic, Positive, Witness
-from verifier.kernel.polynomials import UNIT, Atom, Poly, Scalar, as_quotient, dot, plus, quotient, times
 from verifier.kernel.sets import Image, Shape
 from verifier.kernel.vectors import LINE, Vector, divided, filled, pointwise, scaled, witnesses
 from verifier.provers.algebraic.unification import coefficients, eliminated, is_linear, solution, without_scale

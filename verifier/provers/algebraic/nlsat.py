@@ -10,9 +10,9 @@ from flint import fmpq
 from verifier.core.clock import Clock
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ZERO, Real
+from verifier.core.polynomials import Atom, Poly
 from verifier.encode.smtlib import numeral
 from verifier.kernel.logic import Formula
-from verifier.kernel.polynomials import Atom, Poly
 from verifier.provers import smt
 from verifier.provers.polynomials import degree, is_rational
 

@@ -12,9 +12,9 @@ from flint import fmpq
 
 from verifier.core.linear import CONSTANT, Infeasible, Row
 from verifier.core.numbers import ONE
+from verifier.core.polynomials import Monomial, Poly
 from verifier.geometry.budget import Budget
 from verifier.geometry.programs import Programs
-from verifier.kernel.polynomials import Monomial, Poly
 from verifier.provers.algebraic import facts
 from verifier.provers.algebraic.facts import Equation, Fact, times
 from verifier.provers.algebraic.system import System

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple, cast
 
+from verifier.core.polynomials import Atom, Poly
 from verifier.geometry.budget import Budget
 from verifier.kernel.logic import Formula, Logic, Positive
-from verifier.kernel.polynomials import Atom, Poly
 from verifier.provers.algebraic.cases import BRIEF, QUICK, SHORT, Method, solved
 from verifier.provers.algebraic.extrema import Extrema
 from verifier.provers.algebraic.facts import Fact

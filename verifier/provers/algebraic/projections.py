@@ -7,7 +7,7 @@ from functools import cache, partial, reduce
 
 from flint import fmpq_mpoly
 
-from verifier.kernel.polynomials import Poly
+from verifier.core.polynomials import Poly
 from verifier.provers.algebraic import facts, rows
 from verifier.provers.algebraic.chart import Chart, Useless
 from verifier.provers.algebraic.coordinates import Coordinate, name_for

@@ -10,9 +10,9 @@ from typing import TypeVar
 
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ONE, ZERO, Real, product
+from verifier.core.polynomials import Atom, Poly, constant
 from verifier.geometry.budget import Budget
 from verifier.kernel.logic import Formula, HasInfimum, Logic, Positive, Root
-from verifier.kernel.polynomials import Atom, Poly, constant
 from verifier.provers.algebraic import corners, curves, facts, nlsat, pivoting, roots
 from verifier.provers.algebraic.cases import BRIEF, SHORT, THOROUGH, Method, contradiction
 from verifier.provers.algebraic.facts import Fact

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from verifier.core.polynomials import Poly, product
 from verifier.kernel.logic import Logic, Root
-from verifier.kernel.polynomials import Poly, product
 from verifier.provers.algebraic import facts
 from verifier.provers.algebraic.facts import By, Equation, Fact
 from verifier.provers.polynomials import factors, ratio, scaled

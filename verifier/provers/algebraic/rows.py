@@ -7,7 +7,7 @@ from functools import cached_property
 
 from flint import fmpq_mpoly
 
-from verifier.kernel.polynomials import Atom, Poly
+from verifier.core.polynomials import Atom, Poly
 from verifier.kernel.rules import atom_of
 from verifier.provers.algebraic import facts
 from verifier.provers.algebraic.coordinates import Coordinate

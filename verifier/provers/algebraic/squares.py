@@ -7,7 +7,7 @@ from itertools import islice
 
 from flint import fmpq
 
-from verifier.kernel.polynomials import Poly, product
+from verifier.core.polynomials import Poly, product
 from verifier.provers.algebraic import facts
 from verifier.provers.algebraic.facts import Fact
 from verifier.provers.algebraic.system import MOST_TERMS, System

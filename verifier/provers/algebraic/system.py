@@ -11,8 +11,8 @@ from flint import fmpq
 
 from verifier.core import numbers
 from verifier.core.numbers import ONE, ZERO, Real
+from verifier.core.polynomials import UNIT, Atom, Monomial, Poly, combination, constant, product
 from verifier.geometry.budget import Budget
-from verifier.kernel.polynomials import UNIT, Atom, Monomial, Poly, combination, constant, product
 from verifier.provers.algebraic import facts
 from verifier.provers.algebraic.facts import Equation, Fact, added, plus, times
 from verifier.provers.polynomials import (

@@ -8,7 +8,7 @@ from functools import reduce
 from flint import fmpq_mpoly
 
 from verifier.core.numbers import ZERO, Real
-from verifier.kernel.polynomials import Atom, Factor, Monomial, Poly, Scalar, product, quotient
+from verifier.core.polynomials import Atom, Factor, Monomial, Poly, Scalar, product, quotient
 from verifier.provers.polynomials import from_flint, layers, over, scaled, to_flint
 
 Row = dict[Atom, fmpq_mpoly]  # the coefficient of each unknown, and at _REST what has none

@@ -7,8 +7,8 @@ from collections.abc import Collection, Sequence
 from typing import cast
 
 from verifier.core.numbers import ONE, Real
+from verifier.core.polynomials import Atom, Monomial, Poly, combination
 from verifier.kernel.logic import FALSE, TRUE, Conjunction, Formula, ForVectors, Positive
-from verifier.kernel.polynomials import Atom, Monomial, Poly, combination
 from verifier.kernel.rules import members
 from verifier.provers.algebraic import facts
 from verifier.provers.algebraic.facts import Equation, Fact

@@ -8,8 +8,8 @@ from flint import fmpq
 
 from verifier.core import surds
 from verifier.core.numbers import ONE, Irrational
+from verifier.core.polynomials import Atom, Poly
 from verifier.kernel.logic import Choice, Exponential, Inverse, Logarithm, Logic, Power, Product, Root
-from verifier.kernel.polynomials import Atom, Poly
 from verifier.provers.refutation.formulas import atoms_within
 from verifier.provers.sums.facts import Hint, moved
 

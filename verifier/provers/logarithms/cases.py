@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from verifier.core.linear import Relation
 from verifier.core.numbers import Irrational
+from verifier.core.polynomials import UNIT, Poly, constant
 from verifier.kernel.logic import CURRENT, FALSE, TRUE, Exponential, Formula, Logarithm, Sum
-from verifier.kernel.polynomials import UNIT, Poly, constant
 from verifier.provers.algebraic.cases import BRIEF, QUICK, Method
 from verifier.provers.algebraic.refiner import refuting
 from verifier.provers.logarithms.atoms import MULTIPLICATIVE, WHOLE, has

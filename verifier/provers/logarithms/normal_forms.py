@@ -13,6 +13,7 @@ from flint import fmpq
 from verifier.core import numbers
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ONE, Real
+from verifier.core.polynomials import UNIT, Atom, Poly, constant, product
 from verifier.kernel.logic import (
     FALSE,
     Choice,
@@ -26,7 +27,6 @@ from verifier.kernel.logic import (
     Sum,
     Witness,
 )
-from verifier.kernel.polynomials import UNIT, Atom, Poly, constant, product
 from verifier.kernel.rules import log
 from verifier.provers.logarithms.atoms import MULTIPLICATIVE, defined_by, has, pieces, rule
 from verifier.provers.logarithms.signs import Signs

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
+from verifier.core.polynomials import UNIT, Monomial, Poly, constant
 from verifier.kernel.logic import Exponential, Inverse, Logarithm, Sum
-from verifier.kernel.polynomials import UNIT, Monomial, Poly, constant
 from verifier.kernel.rules import log
 from verifier.provers.logarithms.atoms import rule
 from verifier.provers.logarithms.normal_forms import NormalForms

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from verifier.core.polynomials import UNIT, Atom, Poly
 from verifier.kernel.logic import Power, Product
-from verifier.kernel.polynomials import UNIT, Atom, Poly
 from verifier.kernel.rules import log
 from verifier.provers.logarithms.atoms import rule
 from verifier.provers.logarithms.normal_forms import Rewriting

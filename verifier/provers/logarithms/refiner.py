@@ -9,8 +9,8 @@ from functools import cache, partial
 from itertools import islice
 
 from verifier.core.errors import Undecided, ValueFault
+from verifier.core.polynomials import Atom
 from verifier.kernel.logic import Every, Formula, Logarithm, Product
-from verifier.kernel.polynomials import Atom
 from verifier.provers.logarithms.atoms import TRANSCENDENTAL, has
 from verifier.provers.logarithms.cases import Case, Objection
 from verifier.provers.logarithms.derivations import DirectFacts

@@ -7,8 +7,8 @@ from functools import reduce
 
 from verifier.core.linear import Relation
 from verifier.core.numbers import ONE, Real
+from verifier.core.polynomials import UNIT, Atom, Poly, constant
 from verifier.kernel.logic import Exponential, Formula, Inverse, Logarithm, Power, Product, Root, Sum
-from verifier.kernel.polynomials import UNIT, Atom, Poly, constant
 from verifier.provers.logarithms.atoms import rule
 from verifier.provers.logarithms.zeros import Zeros
 from verifier.provers.polynomials import directions, factors, over, term

@@ -14,8 +14,8 @@ from flint import fmpq
 
 from verifier.core import surds
 from verifier.core.numbers import ONE, Irrational
+from verifier.core.polynomials import UNIT, Monomial, Poly, combination, constant
 from verifier.kernel.logic import Exponential, Inverse, Logarithm, Root, Sum
-from verifier.kernel.polynomials import UNIT, Monomial, Poly, combination, constant
 from verifier.kernel.rules import log
 from verifier.provers.logarithms.atoms import WHOLE, has, pieces, rule
 from verifier.provers.logarithms.normal_forms import NormalForms

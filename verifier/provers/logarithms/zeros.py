@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 
+from verifier.core.polynomials import Atom, Poly
 from verifier.kernel.logic import Choice, Conjunction, Every, Formula, Logarithm, Logic, Positive, Witness
-from verifier.kernel.polynomials import Atom, Poly
 from verifier.provers.logarithms.atoms import defined_by, has, rule
 from verifier.provers.logarithms.derivations import DirectFacts
 from verifier.provers.polynomials import directions, factors, term

@@ -12,8 +12,8 @@ from verifier.core.errors import Undecided
 from verifier.core.linear import CONSTANT, Answer, Infeasible, Optimal
 from verifier.core.linear import Row as Constraint
 from verifier.core.numbers import ONE, ZERO, Real
+from verifier.core.polynomials import UNIT, Atom, Factor, Poly, Scalar, quotient
 from verifier.geometry.programs import Programs
-from verifier.kernel.polynomials import UNIT, Atom, Factor, Poly, Scalar, quotient
 from verifier.provers.algebraic import facts
 from verifier.provers.algebraic.facts import Equation, Fact
 from verifier.provers.parametric.cells import REST, Point, columns

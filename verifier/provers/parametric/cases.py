@@ -11,9 +11,9 @@ from flint import fmpq
 from verifier.core.linear import CONSTANT, Infeasible
 from verifier.core.linear import Row as Constraint
 from verifier.core.numbers import ZERO
+from verifier.core.polynomials import Atom, Poly, Scalar, dot, quotient
 from verifier.geometry.programs import Programs
 from verifier.kernel.logic import FALSE, Conjunction, Formula, Logic, Positive, Witness
-from verifier.kernel.polynomials import Atom, Poly, Scalar, dot, quotient
 from verifier.kernel.rules import atom_of
 from verifier.provers.algebraic.cases import BRIEF
 from verifier.provers.algebraic.refiner import refuting

@@ -11,8 +11,8 @@ from flint import fmpq
 from verifier.core import numbers
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ONE, ZERO, Real
+from verifier.core.polynomials import Atom, Monomial, Poly, Scalar, as_quotient
 from verifier.kernel.logic import FALSE, TRUE, Choice, Conjunction, Formula, ForVectors, Logic, Positive
-from verifier.kernel.polynomials import Atom, Monomial, Poly, Scalar, as_quotient
 from verifier.kernel.vectors import witnesses
 from verifier.provers.polynomials import at, is_rational, layers, over, replaced
 from verifier.provers.refutation.formulas import Row, atoms_in, is_plain, row_of, shaped_like, vectors_in

@@ -9,9 +9,9 @@ from typing import NamedTuple, cast
 from verifier.core.errors import Undecided
 from verifier.core.linear import Infeasible, Optimal
 from verifier.core.numbers import ZERO, Real
+from verifier.core.polynomials import Atom, Poly, Quotient, Scalar
 from verifier.geometry.programs import Programs
 from verifier.kernel.logic import FALSE, Closure, Formula, HasInfimum, Logic, Witness
-from verifier.kernel.polynomials import Atom, Poly, Quotient, Scalar
 from verifier.kernel.rules import atom_of
 from verifier.kernel.sets import anything, below
 from verifier.provers.algebraic import refiner as algebraic

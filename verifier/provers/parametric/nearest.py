@@ -9,8 +9,8 @@ from typing import NamedTuple, cast
 from flint import fmpq, fmpq_mat
 
 from verifier.core.numbers import ONE, ZERO
+from verifier.core.polynomials import Atom, Poly, as_quotient, combination
 from verifier.kernel.logic import Formula, Positive
-from verifier.kernel.polynomials import Atom, Poly, as_quotient, combination
 from verifier.provers.parametric.cases import Equations
 from verifier.provers.parametric.cells import Cell, Cells, columns, is_ordinary
 from verifier.provers.parametric.templates import Claim

@@ -9,10 +9,10 @@ from itertools import product
 from typing import cast
 
 from verifier.core.errors import Undecided
+from verifier.core.polynomials import Poly, quotient
 from verifier.geometry.budget import Budget
 from verifier.geometry.programs import Programs
 from verifier.kernel.logic import Conjunction, Formula, ForVectors, Positive
-from verifier.kernel.polynomials import Poly, quotient
 from verifier.provers.algebraic.cases import BRIEF
 from verifier.provers.algebraic.refiner import OPEN_CASES, refuting
 from verifier.provers.algebraic.steps import Steps

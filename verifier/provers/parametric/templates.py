@@ -12,8 +12,8 @@ from typing import NamedTuple
 from verifier.core.linear import CONSTANT, Linear, Optimal
 from verifier.core.linear import Row as Constraint
 from verifier.core.numbers import ONE, ZERO
+from verifier.core.polynomials import UNIT, Atom, Factor, Monomial, Poly, Scalar, combination, quotient
 from verifier.geometry.programs import Programs
-from verifier.kernel.polynomials import UNIT, Atom, Factor, Monomial, Poly, Scalar, combination, quotient
 from verifier.provers.parametric.cases import Equations
 from verifier.provers.parametric.cells import REST, Cell, columns
 from verifier.provers.polynomials import cofactor, degree, replaced, scaled, term

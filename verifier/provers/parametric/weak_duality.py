@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from verifier.core.polynomials import Atom
 from verifier.geometry.budget import Budget
-from verifier.kernel.polynomials import Atom
 from verifier.provers.algebraic import facts, positivstellensatz
 from verifier.provers.algebraic.facts import Equation, Fact
 from verifier.provers.algebraic.system import Contradiction, System

@@ -8,8 +8,8 @@ from typing import NamedTuple, cast
 
 from verifier.core.linear import Relation
 from verifier.core.numbers import ONE
+from verifier.core.polynomials import Quotient, Scalar
 from verifier.kernel.logic import Belongs, Closure, Formula, ForVectors, Frame, Positive
-from verifier.kernel.polynomials import Quotient, Scalar
 from verifier.kernel.sets import Hull, Posi, Set, alternatives, bounded, exists, member
 from verifier.kernel.vectors import LINE, Vector, filled, width, witnesses
 from verifier.provers.predicates.forms import Form, combined, difference, multiplier, times

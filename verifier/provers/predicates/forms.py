@@ -8,8 +8,8 @@ from typing import NamedTuple
 from flint import fmpq
 
 from verifier.core.numbers import ONE, ZERO
+from verifier.core.polynomials import UNIT, Atom, Monomial, Poly, Scalar, as_quotient, dot, product, quotient, without
 from verifier.kernel.logic import ForVectors, Frame, Logic, Sort, Witness
-from verifier.kernel.polynomials import UNIT, Atom, Monomial, Poly, Scalar, as_quotient, dot, product, quotient, without
 from verifier.kernel.vectors import Vector, width
 from verifier.provers.polynomials import cofactor, term
 from verifier.provers.predicates.ratios import Numbers, Ratio, plain

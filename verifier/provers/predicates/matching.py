@@ -11,9 +11,9 @@ from functools import cache, partial
 from typing import NamedTuple, cast
 
 from verifier.core.linear import Relation
+from verifier.core.polynomials import Quotient
 from verifier.geometry.programs import Programs
 from verifier.kernel.logic import Belongs, Formula, Positive
-from verifier.kernel.polynomials import Quotient
 from verifier.kernel.sets import Hull, Posi, Set
 from verifier.kernel.vectors import LINE, Vector
 from verifier.provers.predicates.forms import (

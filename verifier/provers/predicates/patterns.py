@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import islice, product
 
+from verifier.core.polynomials import Quotient
 from verifier.kernel.logic import CURRENT, FALSE, TRUE, Conjunction, Formula, ForVectors, Frame, Logic, Witness
-from verifier.kernel.polynomials import Quotient
 from verifier.kernel.vectors import LINE, Vector, sorts_of, width
 from verifier.provers.predicates.forms import UNKNOWN
 

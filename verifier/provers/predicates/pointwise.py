@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple, cast
 
 from verifier.core.linear import Relation
+from verifier.core.polynomials import Poly
 from verifier.kernel.logic import Every, Formula, Frame, Logic, Positive, Sort
-from verifier.kernel.polynomials import Poly
 from verifier.kernel.vectors import width
 from verifier.provers.predicates.forms import Space
 from verifier.provers.refutation.formulas import comparisons

@@ -8,7 +8,7 @@ from functools import cache
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from verifier.core.errors import Undecided
-from verifier.kernel.polynomials import Atom, Factor, Monomial, Poly, Scalar, quotient
+from verifier.core.polynomials import Atom, Factor, Monomial, Poly, Scalar, quotient
 from verifier.provers.polynomials import from_flint
 
 _MOST_ATOMS = 48

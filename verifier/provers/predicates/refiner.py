@@ -10,10 +10,10 @@ from typing import cast
 from flint import fmpq
 
 from verifier.core.errors import Undecided
+from verifier.core.polynomials import Atom, Monomial
 from verifier.geometry.budget import Budget
 from verifier.geometry.programs import Programs
 from verifier.kernel.logic import Belongs, Conjunction, Every, Formula, ForSets, Frame, Positive
-from verifier.kernel.polynomials import Atom, Monomial
 from verifier.kernel.sets import Shape, has_unknown
 from verifier.provers.algebraic.cases import Method
 from verifier.provers.algebraic.refiner import refuting

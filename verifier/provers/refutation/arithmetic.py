@@ -10,11 +10,11 @@ from typing import cast
 from verifier.core.clock import Clock
 from verifier.core.linear import CONSTANT, Answer, Infeasible, Linear, Optimal, Point, Row, Unbounded
 from verifier.core.numbers import ONE, ZERO, Real, magnitude, total
+from verifier.core.polynomials import Atom, Monomial, Poly
 from verifier.geometry.budget import Budget
 from verifier.geometry.constraints import cleared, combination, values_at
 from verifier.geometry.programs import Programs
 from verifier.kernel.logic import Formula, Logic, Positive
-from verifier.kernel.polynomials import Atom, Monomial, Poly
 from verifier.provers.lp.maximizer import Maximizer
 from verifier.provers.lp.simplex import TooLong
 from verifier.provers.refutation.tableau import Bound, Clash, Tableau, Values

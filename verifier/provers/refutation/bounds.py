@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from verifier.core.numbers import ONE, ZERO, Real
+from verifier.core.polynomials import Atom, Quotient, dot
 from verifier.kernel.logic import Closure, Formula, HasInfimum, Logic, Witness
-from verifier.kernel.polynomials import Atom, Quotient, dot
 from verifier.kernel.sets import below
 from verifier.provers.refutation.cdcl import Model, Solver
 from verifier.provers.refutation.instances import constant_key, values_of

@@ -15,8 +15,8 @@ from typing import NamedTuple, Protocol
 
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ZERO, Real
+from verifier.core.polynomials import Atom, Monomial
 from verifier.kernel.logic import FALSE, TRUE, Conjunction, Formula, Positive
-from verifier.kernel.polynomials import Atom, Monomial
 from verifier.provers.refutation.arithmetic import Arithmetic, LargePrograms
 from verifier.provers.refutation.lemmas import Lemmas, Step, Trigger
 from verifier.provers.refutation.tableau import Clash, Values

@@ -11,9 +11,9 @@ from typing import cast
 
 from flint import fmpq
 
+from verifier.core.polynomials import Monomial, Poly
 from verifier.encode.smtlib import numeral
 from verifier.kernel.logic import Conjunction, ForItems, Formula, ForVectors, Logic, Positive
-from verifier.kernel.polynomials import Monomial, Poly
 from verifier.provers import smt
 from verifier.provers.polynomials import directions, is_rational
 from verifier.provers.refutation.arithmetic import Arithmetic

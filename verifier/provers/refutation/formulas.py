@@ -7,8 +7,9 @@ from typing import NamedTuple, TypeGuard, TypeVar, cast
 
 from verifier.core.algebra import Algebra
 from verifier.core.linear import Relation
+from verifier.core.polynomials import Atom, Poly, as_quotient
+from verifier.kernel.data import Data
 from verifier.kernel.logic import Conjunction, Every, Formula, ForVectors, Logic, Node, Positive
-from verifier.kernel.polynomials import Atom, Data, Poly, as_quotient
 from verifier.kernel.vectors import Vector
 
 T = TypeVar("T")

@@ -7,9 +7,9 @@ from typing import cast
 
 from verifier.core.algebra import Algebra, Event
 from verifier.core.numbers import ONE, ZERO, Real
+from verifier.core.polynomials import Quotient
 from verifier.kernel.evaluation import Instance
 from verifier.kernel.logic import Closure, ForAlgebras, ForItems, ForSets, ForVectors, Node
-from verifier.kernel.polynomials import Quotient
 from verifier.kernel.vectors import Partial, Vector, width
 
 Hint = Event | Algebra | tuple[Real, ...]  # a list, a polytope or a rule is all its numbers, one after another

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from verifier.core.algebra import Algebra
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ZERO, Real
+from verifier.core.polynomials import Atom, Poly, constant, quotient
 from verifier.kernel.logic import Formula, ForVectors
-from verifier.kernel.polynomials import Atom, Poly, constant, quotient
 from verifier.kernel.vectors import witnesses
 from verifier.provers.refutation import projection
 from verifier.provers.refutation.arithmetic import pinned

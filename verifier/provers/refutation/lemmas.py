@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from verifier.core.polynomials import Atom, Monomial, Poly
+from verifier.kernel.data import Data
 from verifier.kernel.logic import (
     Choice,
     Conjunction,
@@ -16,7 +18,6 @@ from verifier.kernel.logic import (
     Positive,
     Witness,
 )
-from verifier.kernel.polynomials import Atom, Data, Monomial, Poly
 from verifier.kernel.proofs import RULES
 from verifier.kernel.sets import Point, Unknown, Whenever
 from verifier.kernel.vectors import Partial

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from verifier.core.numbers import ONE, Real
+from verifier.core.polynomials import UNIT, Atom, Poly, combination, constant
 from verifier.kernel.logic import Logic, Positive
-from verifier.kernel.polynomials import UNIT, Atom, Poly, combination, constant
 from verifier.provers.polynomials import at, replaced
 from verifier.provers.refutation.arithmetic import pinned
 from verifier.provers.refutation.cdcl import Model

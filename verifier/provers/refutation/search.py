@@ -8,6 +8,7 @@ from typing import TypeVar, cast
 from verifier.core.algebra import Algebra, count_partitions
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ONE, Real
+from verifier.core.polynomials import Atom, Poly
 from verifier.kernel.logic import (
     TRUE,
     Belongs,
@@ -31,7 +32,6 @@ from verifier.kernel.logic import (
     Sum,
     Witness,
 )
-from verifier.kernel.polynomials import Atom, Poly
 from verifier.kernel.proofs import Line
 from verifier.kernel.set_operations import ONLY_MEMBER, SHARE
 from verifier.provers.refutation.arithmetic import LargePrograms

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from verifier.core.clock import Clock
 from verifier.core.linear import Linear
 from verifier.core.numbers import ONE, ZERO, Irrational, Real, magnitude
+from verifier.core.polynomials import Monomial, Poly
 from verifier.kernel.logic import Formula
-from verifier.kernel.polynomials import Monomial, Poly
 from verifier.provers.lp.simplex import TooLong, add_to
 
 Values = dict[Monomial, Real]  # a monomial that is left out is 0

@@ -7,6 +7,7 @@ from typing import assert_never, cast
 
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ONE, Real
+from verifier.core.polynomials import Poly, Quotient
 from verifier.kernel.logic import (
     TRUE,
     Choice,
@@ -27,7 +28,6 @@ from verifier.kernel.logic import (
     Sum,
     Witness,
 )
-from verifier.kernel.polynomials import Poly, Quotient
 from verifier.kernel.proofs import BUILDERS, RULES, Argument, Kind, Line, Parameter
 from verifier.provers.polynomials import lone
 from verifier.provers.refutation.lemmas import Step

@@ -9,19 +9,8 @@ from typing import cast
 
 from verifier.core.linear import Relation
 from verifier.core.numbers import ONE, ZERO
+from verifier.core.polynomials import Atom, Monomial, Poly, Scalar, as_quotient, dot, minus, plus, quotient, times
 from verifier.kernel.logic import CURRENT, TRUE, Conjunction, Formula, ForVectors, Frame, Member, Sort, Sum, Witness
-from verifier.kernel.polynomials import (
-    Atom,
-    Monomial,
-    Poly,
-    Scalar,
-    as_quotient,
-    dot,
-    minus,
-    plus,
-    quotient,
-    times,
-)
 from verifier.kernel.sets import mixed
 from verifier.kernel.vectors import Vector, number, sorts_of, total, width, witnesses
 from verifier.provers.polynomials import over, term

@@ -13,8 +13,8 @@ from flint import fmpq
 
 from verifier.core.linear import Relation
 from verifier.core.numbers import ZERO, Real
+from verifier.core.polynomials import UNIT, Atom, Poly, combination
 from verifier.kernel.logic import Choice, Conjunction, Every, Formula, Inverse, Least, Logic, Positive, Root, Sum
-from verifier.kernel.polynomials import UNIT, Atom, Poly, combination
 from verifier.provers.polynomials import term
 from verifier.provers.refutation.formulas import comparisons
 from verifier.provers.sums.summands import Summands

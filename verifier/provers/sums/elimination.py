@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from verifier.core.linear import Relation
 from verifier.core.numbers import ONE
-from verifier.kernel.polynomials import Atom, Monomial, Poly, combination
+from verifier.core.polynomials import Atom, Monomial, Poly, combination
 from verifier.provers.polynomials import cofactor, degree, directions, term
 from verifier.provers.sums.facts import Fact, Facts
 

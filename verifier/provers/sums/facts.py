@@ -12,8 +12,8 @@ from typing import cast
 from verifier.core.errors import Undecided
 from verifier.core.linear import Relation
 from verifier.core.numbers import ONE
+from verifier.core.polynomials import UNIT, Atom, Poly, product
 from verifier.kernel.logic import CURRENT, TRUE, Every, Formula, Logic, Member
-from verifier.kernel.polynomials import UNIT, Atom, Poly, product
 from verifier.provers.refutation.cdcl import Model, Solver
 from verifier.provers.refutation.formulas import compared
 from verifier.provers.refutation.lemmas import Step

@@ -14,6 +14,7 @@ from operator import and_
 
 from verifier.core.linear import Relation
 from verifier.core.numbers import ONE
+from verifier.core.polynomials import UNIT, Atom, Monomial, Poly, combination, monomial
 from verifier.kernel.logic import (
     CURRENT,
     TRUE,
@@ -29,7 +30,6 @@ from verifier.kernel.logic import (
     Positive,
     Sum,
 )
-from verifier.kernel.polynomials import UNIT, Atom, Monomial, Poly, combination, monomial
 from verifier.provers.polynomials import lone, over, scaled, term
 from verifier.provers.refutation.formulas import atoms_within, comparisons
 from verifier.provers.sums.elimination import fixes_an_atom

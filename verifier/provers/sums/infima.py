@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from verifier.core.polynomials import Poly, Quotient, Scalar, quotient
 from verifier.kernel.logic import Formula, HasInfimum, Logic, Positive, Witness
-from verifier.kernel.polynomials import Poly, Quotient, Scalar, quotient
 from verifier.provers.polynomials import over
 from verifier.provers.refutation.bounds import infima
 from verifier.provers.refutation.cdcl import Model

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import NamedTuple
 
+from verifier.core.polynomials import Atom, Monomial, Poly, monomial
 from verifier.kernel.logic import Logic, Sum
-from verifier.kernel.polynomials import Atom, Monomial, Poly, monomial
 from verifier.provers.polynomials import cofactor
 
 

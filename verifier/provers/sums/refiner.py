@@ -11,8 +11,8 @@ from typing import cast
 
 from verifier.core.errors import Undecided
 from verifier.core.linear import Relation
+from verifier.core.polynomials import Atom, Poly
 from verifier.kernel.logic import FALSE, Every, Formula, ForVectors, Sum
-from verifier.kernel.polynomials import Atom, Poly
 from verifier.provers.algebraic.cases import Method
 from verifier.provers.algebraic.refiner import refuting, refuting_by_pivots
 from verifier.provers.polynomials import term

@@ -13,8 +13,8 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 from verifier.core.linear import Relation
+from verifier.core.polynomials import UNIT, Atom, Monomial, Poly, monomial
 from verifier.kernel.logic import CURRENT, Member
-from verifier.kernel.polynomials import UNIT, Atom, Monomial, Poly, monomial
 from verifier.provers.polynomials import cofactor, degree, term
 from verifier.provers.sums.facts import Fact, Facts, moved
 from verifier.provers.sums.labels import grouped, named_in

@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import reduce
 
 from verifier.core.numbers import ONE
+from verifier.core.polynomials import Atom, Monomial, Poly, Scalar, combination, dot, quotient, times
 from verifier.kernel.logic import CURRENT, Inverse, Logic, Member
-from verifier.kernel.polynomials import Atom, Monomial, Poly, Scalar, combination, dot, quotient, times
 from verifier.provers.polynomials import cofactor, over, term
 from verifier.provers.sums.labels import named_in
 from verifier.provers.sums.nesting import View, views

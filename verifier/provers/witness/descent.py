@@ -15,8 +15,8 @@ import numpy as np
 from verifier.core.approximation import approximate
 from verifier.core.errors import Undecided
 from verifier.core.numbers import Irrational, Real
+from verifier.core.polynomials import Atom, Poly
 from verifier.kernel.logic import Choice, Exponential, Inverse, Logarithm, Power, Root, Witness
-from verifier.kernel.polynomials import Atom, Poly
 from verifier.provers.metered import Metered
 from verifier.provers.witness.skolem import Condition, Junction, Sign, Skolemised, Tree
 

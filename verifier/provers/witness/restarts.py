@@ -11,8 +11,8 @@ from random import Random
 from flint import fmpq
 
 from verifier.core.errors import OutOfTime
+from verifier.core.polynomials import Atom
 from verifier.kernel.logic import Formula, Logic
-from verifier.kernel.polynomials import Atom
 from verifier.provers.metered import Metered
 from verifier.provers.refutation.hints import Hint, Hints
 from verifier.provers.witness.descent import Problem

@@ -15,8 +15,8 @@ from random import Random
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
+from verifier.core.polynomials import Atom, Poly, combination, product
 from verifier.kernel.logic import Choice
-from verifier.kernel.polynomials import Atom, Poly, combination, product
 from verifier.provers.polynomials import from_flint, is_rational, term, to_flint
 from verifier.provers.witness.descent import TIGHT, Point, Problem
 from verifier.provers.witness.skolem import Condition, Sign

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from verifier.core.algebra import Algebra
 from verifier.core.numbers import ONE, ZERO
+from verifier.core.polynomials import Atom, Poly, as_quotient
 from verifier.kernel import rules
 from verifier.kernel.logic import Conjunction, ForAlgebras, ForItems, Formula, ForVectors, Logic, Positive
-from verifier.kernel.polynomials import Atom, Poly, as_quotient
 from verifier.kernel.vectors import Vector, cells_of, witnesses
 from verifier.provers import draws
 from verifier.provers.refutation.hints import Hint
