@@ -7,11 +7,11 @@ from flint import fmpq, fmpq_mat
 
 from verifier.core.algebra import Algebra
 from verifier.core.clock import Clock
-from verifier.core.polynomials import dot, plus, times
-from verifier.kernel.logic import Closure, Logic
-from verifier.kernel.polyhedra import passing, vertices
-from verifier.kernel.sets import HalfSpace, Intersection, Passing, Simplex, member
-from verifier.kernel.vectors import Vector
+from verifier.core.polynomials import Quotient, dot, plus, times
+from verifier.kernel.logic import TRUE, Closure, Logic, Witness
+from verifier.kernel.polyhedra import outermost, passing, vertices
+from verifier.kernel.sets import HalfSpace, Intersection, Passing, Point, Simplex, member
+from verifier.kernel.vectors import LINE, Vector, number
 
 
 def small(random, count):
@@ -43,6 +43,33 @@ def test_the_vertices_are_those_that_brute_force_finds():
             assert sorted(each.vector.entries for each in found) == sorted(expected), seed
             counts.add(len(found))
     assert counts >= set(range(10))
+
+
+def test_the_outermost_points_are_in_no_hull_of_the_others():
+    """By Caratheodory's theorem, a point of the plane that is a mixture is one of at most three points."""
+
+    def is_mixture(x, ys):
+        matrix = fmpq_mat([[1] * len(ys), *map(list, zip(*ys, strict=True))])
+        normal, target = matrix.transpose() * matrix, fmpq_mat([[1], *([each] for each in x)])
+        weights = normal.solve(matrix.transpose() * target) if normal.det() else None
+        return weights is not None and matrix * weights == target and min(weights.entries()) >= 0
+
+    frame, counts = Algebra.finest(2), set()
+    for seed in range(200):
+        random = Random(seed)
+        given = [small(random, 2) for _ in range(random.randint(1, 8))]
+        some = [ys for k in (2, 3) for ys in combinations(given, k)]
+        expected = [x for x in given if not any(x not in ys and is_mixture(x, ys) for ys in some)]
+        assert [p.vector.entries for p in outermost([Point(frame, Vector(frame, x)) for x in given])] == expected, seed
+        counts.add((len(expected), len(expected) < len(given)))
+    assert counts >= {(1, False), (3, True), (5, True)}
+
+
+def test_points_that_depend_on_a_variable_have_no_list_of_outermost_ones():
+    logic = Logic(Clock())
+    x, (zero, one) = logic.atom(Witness(TRUE, 0)), (Point(LINE, number(fmpq(k))) for k in (0, 1))
+    assert outermost([zero, one, Point(LINE, number(Quotient(x)))]) is None
+    assert outermost([zero, one, Point(LINE, number(fmpq(2)), logic.positive(x))]) is None
 
 
 def test_an_open_set_has_no_list_of_vertices():

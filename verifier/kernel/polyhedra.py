@@ -1,12 +1,14 @@
 """Sets that are given by linear tests: their half-spaces, and their vertices."""
 
+from collections.abc import Iterable, Sequence
+
 from verifier.core.errors import Undecided
 from verifier.core.numbers import ONE, ZERO, Real, total
-from verifier.core.polynomials import Monomial, Poly, Quotient, combination, quotient
-from verifier.kernel.logic import Choice, Closure, Conjunction, Formula, Frame, Logic, Named, Positive, Sort
+from verifier.core.polynomials import Monomial, Poly, Quotient, combination, minus, quotient, times
+from verifier.kernel.logic import TRUE, Choice, Closure, Conjunction, Formula, Frame, Logic, Named, Positive, Sort
 from verifier.kernel.sets import HalfSpace, Intersection, Passing, Point, Set, Simplex, Test, intersection, member
 from verifier.kernel.sets import union
-from verifier.kernel.vectors import Vector, witnesses
+from verifier.kernel.vectors import LINE, Vector, witnesses
 
 # Past these limits a set keeps the description that it has.
 _MOST_EXTREMA, _MOST_CELLS, _MOST_VERTICES = 5, 16, 48
@@ -67,9 +69,31 @@ def vertices(logic: Logic, s: Set) -> list[Point] | None:
         return None
     if isinstance(s.frame, Sort) or (count := len(s.frame)) > _MOST_CELLS:
         return None
-    found: list[_Vertex] = [(tuple(ONE * (j == k) for j in range(count)), 2**count - 1 - 2**k) for k in range(count)]
     described = passing(logic, s.frame, Closure(member, (logic, s)))
-    for position, half in enumerate(described.parts if isinstance(described, Intersection) else [described]):
+    found = _clipped(count, described.parts if isinstance(described, Intersection) else [described])
+    return None if found is None else [Point(s.frame, Vector(s.frame, point)) for point in found]
+
+
+def outermost(points: Sequence[Point]) -> list[Point] | None:
+    """Of a few plain points: those that no weights make of the others. Equal ones may be written differently."""
+    if len(points) > _MOST_CELLS or any(p.guard != TRUE or Quotient in map(type, p.vector.entries) for p in points):
+        return None
+    kept = []
+    for point in points:
+        others = [each.vector.entries for each in points if each.vector.entries != point.vector.entries]
+        rows = zip(zip(*others, strict=True), point.vector.entries, strict=False)
+        gaps = ([times(sign, minus(y, x)) for y in row] for row, x in rows for sign in (ONE, -ONE))
+        sides = (HalfSpace(LINE, tuple(range(len(others))), tuple(gap), ZERO, False) for gap in gaps)
+        if (weights := _clipped(len(others), sides)) is None:
+            return None
+        kept += [] if weights else [point]
+    return kept
+
+
+def _clipped(count: int, halves: Iterable[Set]) -> list[tuple[Real, ...]] | None:
+    """The vertices of what closed half-spaces leave of a simplex."""
+    found: list[_Vertex] = [(tuple(ONE * (j == k) for j in range(count)), 2**count - 1 - 2**k) for k in range(count)]
+    for position, half in enumerate(halves):
         if not isinstance(half, HalfSpace) or half.strict or len(found) > _MOST_VERTICES:
             return None
         numbers = [x for x in (half.offset, *half.weights) if not isinstance(x, Quotient)]
@@ -78,7 +102,7 @@ def vertices(logic: Logic, s: Set) -> list[Point] | None:
         weights = list(zip(half.positions, numbers[1:], strict=True))
         heights = [numbers[0] + total(weight * point[k] for k, weight in weights) for point, _ in found]
         found = _cut(found, heights, 2 ** (count + position))
-    return [Point(s.frame, Vector(s.frame, point)) for point, _ in found]
+    return [point for point, _ in found]
 
 
 def _cut(found: list[_Vertex], heights: list[Real], bit: int) -> list[_Vertex]:

@@ -9,7 +9,7 @@ from verifier.core.numbers import ONE, ZERO
 from verifier.core.polynomials import Quotient, Scalar, minus, plus, times
 from verifier.kernel import events
 from verifier.kernel.logic import FALSE, TRUE, Closure, Formula, Frame, HasInfimum, Least, Logic, Sort
-from verifier.kernel.polyhedra import vertices
+from verifier.kernel.polyhedra import outermost, vertices
 from verifier.kernel.sets import Blend, Each, Hull, Image, Intersection, Map, Passing, Point, Posi, Preimage, Rays, Set
 from verifier.kernel.sets import Simplex, Sums, Union, Whenever, across, alternatives, anything, blend, each_part
 from verifier.kernel.sets import exists, fails, family, intersection, is_conic, is_convex, is_points, lacking, member
@@ -151,7 +151,8 @@ def _loses(logic: Logic, p: Vector, f: Vector) -> Formula:
 
 
 def extreme(logic: Logic, s: Set) -> Set:
-    if (found := vertices(logic, s)) is not None:
+    points = corners(hull(polytope(logic, s)))
+    if (found := vertices(logic, s) or (points and outermost(points))) is not None:
         return union(s.frame, found)
     return intersection(s.frame, [s, Passing(s.frame, Closure(_is_extreme, (logic, hull(s))))])
 
