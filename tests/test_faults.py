@@ -18,6 +18,11 @@ def test_every_check_gets_its_verdict(file):
     assert_as_expected(run(path=file))
 
 
+@pytest.mark.parametrize("name", ["families_with_no_value", "the_empty_event", "more_vertices"])
+def test_the_statement_means_what_the_search_finds(name):
+    assert [x.heading.name for x in run(path=CASES / f"{name}.prop", evidence=True) if x.holes] == []
+
+
 def test_every_fresh_certificate_passes_a_recheck(tmp_path):
     shutil.copytree(CASES, tmp_path / "cases")
     checked = cocredo("check", "cases", "--certificates", "proofs", "--jobs", "1", "--quiet", cwd=tmp_path)

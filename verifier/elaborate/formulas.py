@@ -66,9 +66,22 @@ def joined(op: Op, *events: Term) -> Term:
     return Constant(sets[0].union(*sets) if op is Op.DISJUNCTION else sets[0].intersection(*sets))
 
 
+class _Item(Variable):
+    """Of a list whose items may have no value."""
+
+
+_WHOLE_LISTS = {Op.AGENTS, Op.VERTICES, Op.WORLDS, Op.CELLS, Op.EVENTS, Op.PARTITIONS, Op.AGENDAS, Op.PAYOFFS, Op.GRID}
+_TOTAL = {Op.FINEST, Op.PARTITION, Op.JOIN, Op.MEET, Op.SPACE, Op.DISJUNCTION, Op.CONJUNCTION, Op.NEGATION}
+
+
 def variable_over(name: str, domain: Term) -> Variable:
     assert isinstance(domain.type, ListOf | SetOf)
-    return Variable(name, domain.type.item)
+    whole = isinstance(domain.type, SetOf) or type(domain) is Variable or getattr(domain, "op", None) in _WHOLE_LISTS
+    return (Variable if whole else _Item)(name, domain.type.item)
+
+
+def surely_has_value(term: Term) -> bool:
+    return all(x.op in _TOTAL if isinstance(x, Apply) else not isinstance(x, _Item | Bind) for x in upwards(term))
 
 
 def bind(binder: Binder, name: str, domain: Term, body: Callable[[Term], Term]) -> Term:

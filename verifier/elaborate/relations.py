@@ -8,12 +8,13 @@ from operator import attrgetter
 
 from verifier.core.errors import Undecided
 from verifier.elaborate.arithmetic import order
-from verifier.elaborate.choices import branching, through
+from verifier.elaborate.choices import branching, provided, through
 from verifier.elaborate.formulas import FALSE, FINEST, NO_WORLDS, OMEGA, across, apply, arguments, both, joined, mutual
+from verifier.elaborate.formulas import TRUE, surely_has_value
 from verifier.elaborate.kinds import Sets, as_algebra, as_assessment, as_claim, as_event, as_list, as_number, as_set
 from verifier.elaborate.kinds import as_sets, as_world, common_frame, meeting, placed, single
 from verifier.elaborate.lists import despite, fold, leaves, length, listed, mapped, packed, run_over, settled, zipped
-from verifier.elaborate.quantifiers import Test, each_of, listing, needing, quantify, varying_event
+from verifier.elaborate.quantifiers import Test, defined, each_of, listing, needing, quantify, varying_event
 from verifier.elaborate.values import SETS, VECTORS, Assessment, Choice, Domain, Empty, Family, Function, Items, Role
 from verifier.elaborate.values import Text, Typed, Value, kind_of, mismatch, noun, remembered
 from verifier.kernel.terms import ALGEBRA, CLAIM, CREDAL, EVENT, GAMBLE, GAMBLES, NUMBER, PROBABILITY, VALUES, Binder
@@ -183,7 +184,7 @@ def _combine(conjoin: bool, items: Items) -> Value:
         events, op = listed(items, EVENT, as_event), Op.CONJUNCTION if conjoin else Op.DISJUNCTION
         return Typed(joined(op, *events.items) if isinstance(events, Listed) else apply(op, events))
     if _are_families(found):
-        return _combine_families(conjoin, items)
+        return of_families(_combine_families(conjoin, items), items)
     if {GAMBLE, EVENT} & kinds and GAMBLES not in kinds:
         raise mismatch(next(each for each in found if kind_of(each) is not EVENT), "an event")
     sets = meeting(found)
@@ -191,6 +192,18 @@ def _combine(conjoin: bool, items: Items) -> Value:
     if conjoin and sets.kind == GAMBLES and {CREDAL, PROBABILITY} & set(map(kind_of, items.segments)):
         result = apply(Op.AMONG, Sets(CREDAL, sets.frame).everything(), result)
     return Typed(result, sets.frame)
+
+
+def of_families(result: Family, operands: Items) -> Value:
+    """It has no value where an algebra among the operands has none, though a test of its members would only fail."""
+
+    def condition(operand: Value) -> Term:
+        doubtful = isinstance(operand, Typed) and operand.term.type is ALGEBRA and not surely_has_value(operand.term)
+        return defined(operand) if doubtful else TRUE
+
+    if all(condition(each) is TRUE for each in leaves(operands)):
+        return result
+    return provided(result, each_of(Op.ALL, operands, partial(through, condition)))
 
 
 def _combine_families(conjoin: bool, items: Items) -> Family:
@@ -211,7 +224,8 @@ def complement(value: Value) -> Value:
     if _are_events([value]):
         return Typed(apply(Op.NEGATION, as_event(value)))
     if kind_of(value) is ALGEBRA or (isinstance(value, Family) and _holds_events(value)):
-        return Family(((Typed(FINEST), lambda each: apply(Op.NOT, member(each, value))),))
+        outside = Family(((Typed(FINEST), lambda each: apply(Op.NOT, member(each, value))),))
+        return of_families(outside, Items([value]))
     if kind_of(value) in (NUMBER, GAMBLE):
         raise mismatch(value, "a claim")
     members = as_set(value)

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from verifier.elaborate.arithmetic import negate
 from verifier.elaborate.choices import branching, provided
-from verifier.elaborate.formulas import NO_WORLDS, OMEGA, ZERO, apply, bind, joined
+from verifier.elaborate.formulas import NO_WORLDS, OMEGA, ZERO, apply, bind, joined, surely_has_value
 from verifier.elaborate.kinds import Sets, as_event, as_gambles, as_set, may_be_event, meeting, reframed
 from verifier.elaborate.lists import fold, leaves, settled
 from verifier.elaborate.quantifiers import Test, defined, listing
-from verifier.elaborate.relations import combine, sort_of_set, universe
+from verifier.elaborate.relations import combine, of_families, sort_of_set, universe
 from verifier.elaborate.values import SETS, VECTORS, Domain, Empty, Family, Items, Role, Typed, Value, kind_of, mismatch
 from verifier.elaborate.values import role_of
 from verifier.kernel.terms import ALGEBRA, CREDAL, EVENT, GAMBLES, NUMBER, PROBABILITY, Binder, Constant, Op, Term
@@ -43,14 +43,17 @@ def _literal(members: Items) -> Value:
 
 def _has_value(value: Value) -> bool:
     """Whether that is evident."""
-    return isinstance(value, Typed) and (isinstance(value.term, Constant | Variable) or value.label is not None)
+    if not isinstance(value, Typed):
+        return False
+    return value.label is not None or (isinstance(value.term, Constant | Variable) and surely_has_value(value.term))
 
 
 def builder(name: str, domain: Value, test: Test) -> Value:
     if isinstance(domain, Items):
-        return branching(lambda members: builder(name, members, test), literal(domain))
+        written = literal(domain) if domain.segments else Empty(may_be_event=False)
+        return branching(lambda each: builder(name, each, test), written)
     if isinstance(domain, Empty):
-        return Empty(may_be_event=False)
+        return domain
     if kind_of(domain) is EVENT:
 
         def kept(world: Term) -> Term:
@@ -59,7 +62,7 @@ def builder(name: str, domain: Value, test: Test) -> Value:
         passing = apply(Op.DISJUNCTION, bind(Binder.MAP, name, apply(Op.WORLDS, OMEGA), kept))
         return Typed(joined(Op.CONJUNCTION, as_event(domain), passing))
     if isinstance(domain, Family | Domain) or kind_of(domain) is ALGEBRA:
-        return Family(((domain, test),))
+        return of_families(Family(((domain, test),)), Items([domain]))
     members = as_set(domain)
 
     def narrowed(frame: Term | None) -> Term:
