@@ -51,7 +51,9 @@ class GeneralProof:
                 break
             if proves(wider := (found or asked)._replace(**{name: start})):
                 found = wider
-            elif not (thorough and any(map(self.attempts.is_hopeless, self._obligations(answers, wider)))):
+            elif thorough and any(map(self.attempts.is_hopeless, self._obligations(answers, wider))):
+                too_long = False  # more steps would not have proved all dimensions either
+            else:
                 break
         return found
 
