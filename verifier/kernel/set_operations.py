@@ -151,8 +151,8 @@ def _loses(logic: Logic, p: Vector, f: Vector) -> Formula:
 
 
 def extreme(logic: Logic, s: Set) -> Set:
-    points = corners(hull(polytope(logic, s)))
-    if (found := vertices(logic, s) or (points and outermost(points))) is not None:
+    found = vertices(logic, s) or ((points := corners(hull(polytope(logic, s)))) and outermost(points))
+    if found is not None:
         return union(s.frame, found)
     return intersection(s.frame, [s, Passing(s.frame, Closure(_is_extreme, (logic, hull(s))))])
 
